@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(clhone VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "OpenCL auto-tuner with a persistent tuning database")
+
+option(CLHONE_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(CLHONE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(CLHONE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(db)
+add_subdirectory(src)
+add_subdirectory(tuner)
+
+if(CLHONE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

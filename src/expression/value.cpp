@@ -1,0 +1,1 @@
+#include "src/expression/value.hpp"

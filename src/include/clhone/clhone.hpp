@@ -1,0 +1,117 @@
+#pragma once
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "clhone/error.hpp"
+#include "clhone/export.h"
+
+namespace clhone {
+
+enum class Layout { row_major, column_major };
+enum class Transpose { no, yes };
+
+/// A matrix, or a batch of them, inside a buffer. Every count is in elements.
+struct Matrix {
+  cl_mem buffer = nullptr;
+  /// From one row to the next (one column to the next, in column-major layout). Unset: no padding.
+  std::optional<std::int64_t> leading_dimension{};
+  std::int64_t offset = 0;
+  /// From one matrix of a batch to the next; 0 shares an input. Unset: one right after the other.
+  std::optional<std::int64_t> batch_stride{};
+};
+
+/// C = alpha * op(A) * op(B) + beta * C in f32, where op(A) is m x k and op(B) is k x n, as in BLAS.
+struct Gemm {
+  Layout layout = Layout::row_major;
+  Transpose transpose_a = Transpose::no;
+  Transpose transpose_b = Transpose::no;
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  float alpha = 1;
+  Matrix a{};
+  Matrix b{};
+  float beta = 0;
+  Matrix c{};
+  std::int64_t batch = 1;
+};
+
+/// Where a config came from, best first.
+enum class Match {
+  exact,     ///< Tuned on this device for this problem.
+  shape,     ///< Tuned on this device for a nearby shape.
+  device,    ///< Tuned on a similar device.
+  defaults,  ///< A variant's defaults.
+};
+
+/// What a call gets for a problem, and why.
+struct Choice {
+  struct Step {
+    std::string kernel;
+    std::vector<std::size_t> global_size;  ///< For the whole problem in one launch.
+    std::vector<std::size_t> local_size;
+  };
+
+  std::string variant;
+  std::map<std::string, std::string> parameters;  ///< The tuned values.
+  std::string build_options;                      ///< Every `-D`, ready for clBuildProgram.
+  std::vector<Step> steps;
+  Match match = Match::defaults;
+  bool stale = false;                    ///< Measured on another driver, device or kernel source.
+  std::optional<double> seconds;         ///< The stored time, on an exact match.
+  std::vector<std::string> explanation;  ///< What was considered, in order.
+};
+
+struct Options {
+  /// The user's database. Unset: `CLHONE_DB`, else the default path.
+  std::optional<std::filesystem::path> database{};
+  /// Databases that ship with the application, consulted after the user's.
+  std::vector<std::filesystem::path> application_databases{};
+  /// The same, as the bytes of an exported SQLite file. They must outlive the runtime.
+  std::vector<std::span<const std::byte>> embedded_databases{};
+  /// The longest that one kernel launch may take; zero for no limit. Unset: `CLHONE_MAX_LAUNCH`, else 100 ms.
+  std::optional<std::chrono::duration<double>> max_launch{};
+};
+
+/// Runs tuned kernels on one device of the application's context. Safe to call from several threads.
+class CLHONE_API Runtime {
+ public:
+  Runtime(cl_context context, cl_device_id device, const Options& options = {});
+  Runtime(Runtime&&) noexcept;
+  Runtime& operator=(Runtime&&) noexcept;
+  ~Runtime();
+
+  /// Enqueues the product after `wait_for` and returns. `done` receives an event that covers all of it,
+  /// which the caller releases. The first call for a problem may block while it builds; see `prepare`.
+  void gemm(cl_command_queue queue, const Gemm& call, std::span<const cl_event> wait_for = {},
+            cl_event* done = nullptr);
+
+  /// Does ahead of time all that could block the first such call. Buffers may be null.
+  void prepare(const Gemm& call);
+  /// The same for a problem such as "gemm:1024x1024x1024".
+  void prepare(std::string_view problem);
+
+  /// The config that a call for this problem gets.
+  [[nodiscard]] Choice lookup(std::string_view problem);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace clhone
