@@ -13,6 +13,9 @@ namespace clhone {
 
 /// A parsed expression in Python's syntax. It computes a value and does nothing else. Cheap to copy, and safe to
 /// evaluate from several threads.
+///
+/// Unlike in Python, integers have 64 bits and overflow is an Error; tuples, ranges and generators are lists; strings
+/// are bytes; and a dotted name is one name. functions.cpp lists the functions, and limits.hpp the limits.
 class Expression {
  public:
   /// `names` are the variables that it may use, such as `TILE_M` or `device.vendor`. `origin` (a file and line)

@@ -25,6 +25,7 @@ class Value {
   [[nodiscard]] bool is_bool() const { return std::holds_alternative<bool>(data_); }
   [[nodiscard]] bool is_int() const { return std::holds_alternative<std::int64_t>(data_); }
   [[nodiscard]] bool is_float() const { return std::holds_alternative<double>(data_); }
+  [[nodiscard]] bool is_number() const { return is_int() || is_bool() || is_float(); }
   [[nodiscard]] bool is_string() const { return std::holds_alternative<std::string>(data_); }
   [[nodiscard]] bool is_list() const { return std::holds_alternative<std::shared_ptr<const List>>(data_); }
 
@@ -32,7 +33,7 @@ class Value {
   [[nodiscard]] bool truthy() const;
 
   // Each of these throws Error for a value of another type. A bool is an int, and an int is a float.
-  [[nodiscard]] std::int64_t as_int() const;
+  [[nodiscard]] std::int64_t as_int() const { return is_int() ? std::get<std::int64_t>(data_) : bool_as_int(); }
   [[nodiscard]] double as_float() const;
   [[nodiscard]] const std::string& as_string() const;
   [[nodiscard]] const List& as_list() const;
@@ -40,10 +41,15 @@ class Value {
   /// Python's `str`, whatever the locale.
   [[nodiscard]] std::string str() const;
 
+  /// The name of its type in Python.
+  [[nodiscard]] const char* type_name() const;
+
   /// Python's `==`.
   bool operator==(const Value& other) const;
 
  private:
+  [[nodiscard]] std::int64_t bool_as_int() const;
+
   std::variant<std::int64_t, bool, double, std::string, std::shared_ptr<const List>> data_;
 };
 
