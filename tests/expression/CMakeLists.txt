@@ -1,0 +1,1 @@
+clhone_add_tests(expression_tests clhone_expression)
