@@ -7,25 +7,15 @@
 #include <map>
 #include <memory>
 #include <span>
-#include <stdexcept>
-#include <string>
+#include <string_view>
 #include <vector>
 
+#include "db/error.hpp"
 #include "db/records.hpp"
 
 namespace clhone::db {
 
-/// The message names the file and what is wrong with it.
-class Error : public std::runtime_error {
- public:
-  enum class Kind { missing, busy, unusable };
-
-  Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
-  [[nodiscard]] Kind kind() const { return kind_; }
-
- private:
-  Kind kind_;
-};
+class Connection;
 
 /// The distance between two shapes of one operation: the sum of |log2(ratio)| over the sizes, with 0 taken as 1.
 double distance(const std::vector<Size>& a, const std::vector<Size>& b);
@@ -37,9 +27,12 @@ double distance(const std::vector<Size>& a, const std::vector<Size>& b);
 class Database {
  public:
   /// Never creates or changes a database. `patience` is how long each call waits for a writer's lock.
+  /// A text export is loaded into memory.
   static Database read(const std::filesystem::path& file, std::chrono::milliseconds patience);
   /// Reads the bytes of a database file in place; they must outlive the result.
   static Database read(std::span<const std::byte> bytes);
+  /// Loads a text export, or several one after another, into a read-only database in memory.
+  static Database from_text(std::string_view text);
   /// Creates the file and its folder where they are missing, and migrates an older format.
   static Database write(const std::filesystem::path& file);
 
@@ -58,7 +51,8 @@ class Database {
   /// Every trial of a problem in one setting, oldest first.
   [[nodiscard]] std::vector<Trial> trials(const Setting& setting, const ProblemKey& problem);
 
-  /// Stores the trials in one transaction, and forgets the attempts at their configs.
+  /// Stores the trials in one transaction, and forgets the attempts at their configs. A trial equal to a stored
+  /// one is skipped, and a failure's time is not kept. Refuses all if a time is not finite and positive.
   void add(std::span<const Trial> trials);
 
   /// Durably notes that a config is about to run, so that one that takes the machine down is known afterwards.
@@ -68,9 +62,19 @@ class Database {
   /// How often each config began without a trial following.
   [[nodiscard]] std::map<ConfigKey, int> unfinished_attempts(const Setting& setting, const ProblemKey& problem);
 
+  using Visitor = std::function<void(const Trial&)>;
+  /// Streams the winners, sorted by setting, problem, variant and source hash. The visitor may read this database.
+  /// Writers wait until the call returns.
+  void for_each_winner(const Filter& filter, const Visitor& visit);
+  /// Streams the trials likewise, and further sorted by parameters and age.
+  void for_each_trial(const Filter& filter, const Visitor& visit);
+
+  /// For the functions of upkeep.hpp.
+  [[nodiscard]] Connection& connection();
+
  private:
   struct State;
-  explicit Database(std::unique_ptr<State> state);
+  explicit Database(std::unique_ptr<Connection> connection);
   std::unique_ptr<State> state_;
 };
 

@@ -43,6 +43,9 @@ struct ProblemKey {
   auto operator<=>(const ProblemKey&) const = default;
 };
 
+/// The problem as one word: "gemm:m=16,n=4096,k=4096,batch=1,type=f32,transa=n".
+std::string to_string(const ProblemKey& problem);
+
 struct ConfigKey {
   std::string variant;
   std::string source_hash;  ///< Of the kernel, its includes, its build options and its launches.
@@ -66,6 +69,10 @@ enum class Outcome {
 };
 
 std::string_view name_of(Outcome outcome);
+std::optional<Outcome> outcome_named(std::string_view name);
+
+/// Whether the outcome rules a config out. `too_slow` does not: it is relative to the rivals of the moment.
+constexpr bool is_failure(Outcome outcome) { return outcome != Outcome::ok && outcome != Outcome::too_slow; }
 
 /// One config built, checked and timed. A stored trial never changes.
 struct Trial {
@@ -79,6 +86,14 @@ struct Trial {
   std::string message;
 
   bool operator==(const Trial&) const = default;
+};
+
+/// Selects trials. An empty field selects all.
+struct Filter {
+  std::string device;     ///< Part of the device's name, in any ASCII case.
+  std::string operation;  ///< The whole name.
+
+  [[nodiscard]] bool matches(const Setting& setting, const ProblemKey& problem) const;
 };
 
 }  // namespace clhone::db
