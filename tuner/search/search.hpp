@@ -25,7 +25,7 @@ struct Candidate {
   std::size_t space = 0;
   Point point;
 
-  auto operator<=>(const Candidate&) const = default;
+  auto operator<=>(const Candidate&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 enum class Strategy { model, random, exhaustive };
@@ -39,6 +39,7 @@ class Search {
   ~Search();
 
   /// Has a valid candidate asked for ahead of the search's own choices, in the order of suggestion.
+  /// One that is invalid or already tried is ignored. Like `tell`, throws `Error` for an index out of range.
   void suggest(const Candidate& candidate);
 
   /// A valid candidate that was neither asked for nor told before, or nothing once there are none.
