@@ -55,8 +55,9 @@ std::string explain_failure(sqlite3* handle, int extended_code) {
 
 Connection::Connection(const std::filesystem::path& file, Access access, std::chrono::milliseconds patience)
     : file_(file), patience_(patience) {
-  if (!regular_file_exists(file)) {
-    if (access == Access::existing) throw Error(Error::Kind::missing, to_utf8(file) + ": no such file");
+  if (access == Access::existing) {
+    require_file(file);
+  } else if (!regular_file_exists(file)) {
     create_folder_of(file);
   }
   // Absolute, so that SQLite cannot take the name for a URI or ":memory:".

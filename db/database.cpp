@@ -25,10 +25,7 @@ std::unique_ptr<Connection> load_into_memory(const std::filesystem::path& name,
   auto connection = std::make_unique<Connection>(name);
   {
     Writer writer(*connection);
-    parse([&](const Contest& contest, const Measurement& measurement) {
-      writer.enter(contest);
-      writer.add(measurement);
-    });
+    parse([&](const Contest& contest, const Measurement& measurement) { writer.add(contest, measurement); });
     writer.commit();
   }
   return for_reading_only(std::move(connection));
@@ -111,9 +108,10 @@ std::vector<Trial> Database::trials(const Setting& setting, const ProblemKey& pr
 void Database::add(std::span<const Trial> trials) {
   Writer writer(connection());
   for (const Trial& trial : trials) {
-    const std::int64_t contest = writer.enter(contest_of(trial));
-    writer.add(measurement_of(trial));
-    Query(connection(), "DELETE FROM attempts WHERE (contest, parameters) = (?,?)", contest, trial.config.parameters)
+    const Contest contest = contest_of(trial);
+    writer.add(contest, measurement_of(trial));
+    Query(connection(), "DELETE FROM attempts WHERE (contest, parameters) = (?,?)", writer.enter(contest),
+          trial.config.parameters)
         .run();
   }
   writer.commit();
@@ -162,8 +160,8 @@ void Database::for_each_winner(const Filter& filter, const Visitor& visit) {
 void Database::for_each_trial(const Filter& filter, const Visitor& visit) {
   const Snapshot snapshot(connection());
   if (!snapshot.has_tables()) return;
-  for_each_contest(connection(), filter, [&](std::int64_t id, const Contest& contest) {
-    for_each_measurement(connection(), id, [&](const Measurement& each) { visit(trial_of(contest, each)); });
+  for_each_stored_trial(connection(), filter, [&](const Contest& contest, const Measurement& measurement) {
+    visit(trial_of(contest, measurement));
   });
 }
 

@@ -30,6 +30,10 @@ bool regular_file_exists(const fs::path& file) {
   return true;
 }
 
+void require_file(const fs::path& file) {
+  if (!regular_file_exists(file)) throw Error(Error::Kind::missing, to_utf8(file) + ": no such file");
+}
+
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
   return fs::equivalent(a, b, ignored);
@@ -65,17 +69,18 @@ StagedFile::~StagedFile() {
   }
 }
 
+// SQLite would roll the old file's journal back into the new one.
+bool StagedFile::has_journal() const { return regular_file_exists(fs::path(destination_) += "-journal"); }
+
 void StagedFile::publish() {
-  // SQLite would roll another file's journal back into the new one.
-  if (regular_file_exists(destination_) && regular_file_exists(fs::path(destination_) += "-journal")) {
-    refuse(destination_, "is being written, or its writer was killed; not replaced");
-  }
+  if (has_journal()) refuse(destination_, "has a journal: it is being written, or its writer was killed");
   std::error_code error;
   fs::rename(path_, destination_, error);
   if (error) refuse(destination_, "cannot be written: " + error.message());
 }
 
 bool StagedFile::publish_if_absent() {
+  if (has_journal()) return false;
   // Unlike a rename, a link never replaces a file. Not every file system has links.
   std::error_code error;
   fs::create_hard_link(path_, destination_, error);

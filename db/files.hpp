@@ -14,6 +14,9 @@ std::string to_utf8(const std::filesystem::path& path);
 /// Whether the file exists. Refuses anything there that is not a regular file, or cannot be examined.
 bool regular_file_exists(const std::filesystem::path& file);
 
+/// Throws an Error of kind `missing` if it does not.
+void require_file(const std::filesystem::path& file);
+
 bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
 void create_folder_of(const std::filesystem::path& file);
@@ -29,10 +32,12 @@ class StagedFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
   void publish();
-  /// False, changing nothing, if the destination exists.
+  /// False, changing nothing, if the destination or its journal exists.
   [[nodiscard]] bool publish_if_absent();
 
  private:
+  [[nodiscard]] bool has_journal() const;
+
   std::filesystem::path destination_;
   std::filesystem::path existing_folder_;
   std::filesystem::path path_;

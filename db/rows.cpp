@@ -147,6 +147,15 @@ void for_each_measurement_of(Connection& connection, std::int64_t contest, const
   visit_measurements(rows, visit, {});
 }
 
+void for_each_stored_trial(Connection& connection, const Filter& filter, const TrialVisitor& visit,
+                           const FaultVisitor& report) {
+  const auto visit_contest = [&](std::int64_t id, const Contest& contest) {
+    for_each_measurement(
+        connection, id, [&](const Measurement& each) { visit(contest, each); }, report);
+  };
+  for_each_contest(connection, filter, visit_contest, report);
+}
+
 void report_orphans(Connection& connection, const FaultVisitor& report) {
   Query rows(connection,
              "SELECT contest, count(*) FROM trials GROUP BY contest HAVING NOT EXISTS (" CLHONE_SELECT_CONTESTS

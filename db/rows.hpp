@@ -44,6 +44,7 @@ std::string_view time_fault(const Measurement& measurement);
 
 using ContestVisitor = std::function<void(std::int64_t id, const Contest&)>;
 using MeasurementVisitor = std::function<void(const Measurement&)>;
+using TrialVisitor = std::function<void(const Contest&, const Measurement&)>;
 using FaultVisitor = std::function<void(const std::string&)>;
 
 /// From five columns, starting at `first`, in the order of the fields.
@@ -64,6 +65,10 @@ void for_each_measurement(Connection& connection, std::int64_t contest, const Me
 /// Those of one config, likewise.
 void for_each_measurement_of(Connection& connection, std::int64_t contest, const std::string& parameters,
                              const MeasurementVisitor& visit);
+
+/// Both orders together.
+void for_each_stored_trial(Connection& connection, const Filter& filter, const TrialVisitor& visit,
+                           const FaultVisitor& report = {});
 
 /// Reports the trials that no contest leads to.
 void report_orphans(Connection& connection, const FaultVisitor& report);

@@ -77,14 +77,12 @@ std::int64_t format_of(Connection& connection) {
 }  // namespace
 
 bool holds_text(Connection& connection) {
-  // In this order, since another process may be creating the file.
-  const std::int64_t size = connection.file_size();
   const std::string head = connection.file_head(application_id_offset + application_id_bytes.size());
   // Empty, or the first page is written last and its writer is not there yet.
   if (head[0] == '\0') return false;
   if (!sqlite_magic.starts_with(head.c_str())) return true;
-  if (head.ends_with(application_id_bytes) || size == 0) return false;
-  refuse(connection.file(), size < std::ssize(head) ? "is truncated" : foreign_file);
+  if (head.ends_with(application_id_bytes)) return false;
+  refuse(connection.file(), connection.file_size() < std::ssize(head) ? "is truncated" : foreign_file);
 }
 
 void verify_file(Connection& connection) {

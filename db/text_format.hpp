@@ -10,8 +10,6 @@
 
 namespace clhone::db {
 
-using TrialVisitor = std::function<void(const Contest&, const Measurement&)>;
-
 /// Streams the trials of a text export. A bad line is an Error that gives `name` and the line's number.
 void parse_text(std::istream& text, const std::filesystem::path& name, const TrialVisitor& visit);
 void parse_text_file(const std::filesystem::path& file, const TrialVisitor& visit);

@@ -73,11 +73,11 @@ std::int64_t Writer::enter(const Contest& contest) {
   return row.id;
 }
 
-bool Writer::add(const Measurement& measurement) {
+bool Writer::add(const Contest& contest, const Measurement& measurement) {
+  enter(contest);
   Current& current = current_.value();
   if (const std::string_view fault = time_fault(measurement); !fault.empty()) {
-    refuse(connection_.file(),
-           fmt::format("cannot store a trial of {}: {}", to_string(current.contest.problem), fault));
+    refuse(connection_.file(), fmt::format("cannot store a trial of {}: {}", to_string(contest.problem), fault));
   }
   const std::int64_t id =
       Query(connection_,

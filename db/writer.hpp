@@ -14,10 +14,10 @@ class Writer {
  public:
   explicit Writer(Connection& connection);
 
-  /// Makes this the contest that `add` adds to, and returns its id.
+  /// Stores the contest if it is new, and returns its id.
   std::int64_t enter(const Contest& contest);
   /// False if an equal trial is already stored.
-  bool add(const Measurement& measurement);
+  bool add(const Contest& contest, const Measurement& measurement);
   void commit();
 
  private:
