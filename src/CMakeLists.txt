@@ -1,1 +1,35 @@
 add_subdirectory(expression)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.toml ${PROJECT_SOURCE_DIR}/kernels/*.txt
+     ${PROJECT_SOURCE_DIR}/db/tuned/*.txt)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+set(embedded_source ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+add_custom_command(
+  OUTPUT ${embedded_source}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}" -DOUTPUT=${embedded_source}
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  VERBATIM)
+set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# The library's internals, which the tuner and the tests link too.
+clhone_sources(sources support device spec launch check lookup runtime)
+add_library(clhone_core STATIC ${sources} ${embedded_source})
+target_compile_definitions(clhone_core PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                                              CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+target_link_libraries(clhone_core PUBLIC clhone_expression clhone_db OpenCL::OpenCL Threads::Threads
+                                  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus)
+
+clhone_sources(sources api)
+add_library(clhone SHARED ${sources})
+add_library(clhone::clhone ALIAS clhone)
+target_compile_features(clhone PUBLIC cxx_std_20)
+target_include_directories(clhone PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(clhone PUBLIC OpenCL::OpenCL PRIVATE clhone_core)
+set_target_properties(clhone PROPERTIES DEFINE_SYMBOL CLHONE_EXPORTS VERSION ${PROJECT_VERSION}
+                                        SOVERSION ${PROJECT_VERSION_MAJOR})
+if(LINUX)
+  target_link_options(clhone PRIVATE LINKER:--no-undefined
+                                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+endif()

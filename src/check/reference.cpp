@@ -1,0 +1,187 @@
+#include "src/check/reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clhone {
+namespace {
+
+constexpr std::array<std::int64_t, 16> kPeriods{103, 101, 97, 61, 59, 53, 37, 29, 23, 19, 13, 11, 7, 5, 3, 2};
+constexpr double kMaxProducts = 5e7;
+constexpr std::int64_t kDepthsAtOnce = 512;
+
+// The error allowed, in roundings of the sum of absolute products. A sequential sum of this data stays under one
+// rounding on average, whatever its length; an element off by 1 is caught for sums of up to four million terms.
+constexpr double kAllowedRoundings = 16;
+
+// One index in each period has tiny values, so that a result flushed to zero cannot hide.
+constexpr std::int64_t kTinyIndex = 5;
+constexpr double kTinyScale = 0x1p-20;
+
+/// SplitMix64's output for a counter, as a number in [-1, 1).
+double uniform(std::uint64_t counter) {
+  std::uint64_t bits = counter * 0x9E3779B97F4A7C15;
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  return static_cast<double>(static_cast<std::int64_t>(bits ^ (bits >> 31)) >> 11) * 0x1p-52;
+}
+
+/// The longest periods that keep the host's work small.
+Sizes choose_periods(const Instance& instance) {
+  const std::vector<View::Axis>& axes = instance.output().axes;
+  Sizes periods = instance.sizes();
+  for (std::size_t first = 0; first + axes.size() <= kPeriods.size(); ++first) {
+    for (std::size_t i = 0; i < axes.size(); ++i) periods[axes[i].size] = std::min(axes[i].extent, kPeriods[first + i]);
+    double products = 1;
+    for (const std::int64_t period : periods) products *= static_cast<double>(period);
+    if (products <= kMaxProducts) break;
+  }
+  return periods;
+}
+
+/// An input's pattern as lines along the reduction, decoded a stretch of depths at a time.
+class Lines {
+ public:
+  Lines(const View& view, const std::array<std::int64_t, kMaxAxes>& period, const Reference::Pattern& pattern,
+        std::optional<std::size_t> reduction)
+      : type_(*view.type), pattern_(pattern) {
+    std::int64_t step = 1;
+    for (std::size_t axis = 0; axis < view.axes.size(); step *= period.at(axis++)) {
+      if (period.at(axis) == 1) continue;
+      if (view.axes[axis].size == reduction) {
+        depth_step_ = step;
+        continue;
+      }
+      const std::size_t earlier = starts_.size();
+      line_steps_[view.axes[axis].size] = earlier;
+      for (std::size_t i = earlier; i < earlier * static_cast<std::size_t>(period.at(axis)); ++i) {
+        starts_.push_back(starts_[i - earlier] + step);
+      }
+    }
+  }
+
+  void decode(std::int64_t first_depth, std::int64_t depths) {
+    depths_ = static_cast<std::size_t>(depths);
+    values_.clear();
+    for (const std::int64_t start : starts_) {
+      for (std::int64_t depth = first_depth; depth < first_depth + depths; ++depth) {
+        values_.push_back(type_.decode(pattern_.data() + (start + depth * depth_step_) * type_.bytes));
+      }
+    }
+  }
+
+  /// The line that the output's element at `index` uses.
+  [[nodiscard]] const double* line(const Sizes& index) const {
+    std::size_t number = 0;
+    for (std::size_t size = 0; size < kMaxSizes; ++size)
+      number += static_cast<std::size_t>(index[size]) * line_steps_[size];
+    return values_.data() + number * depths_;
+  }
+
+ private:
+  const ElementType& type_;
+  const Reference::Pattern& pattern_;
+  std::vector<std::int64_t> starts_{0};
+  std::array<std::size_t, kMaxSizes> line_steps_{};
+  std::int64_t depth_step_ = 0;
+  std::size_t depths_ = 0;
+  std::vector<double> values_;
+};
+
+}  // namespace
+
+Reference::Reference(const Instance& instance, std::uint64_t seed)
+    : instance_(instance), periods_(choose_periods(instance)) {
+  for (const View& view : instance.views())
+    patterns_.push_back(make_pattern(view, seed * kMaxBuffers + patterns_.size()));
+  sum_products();
+}
+
+std::array<std::int64_t, kMaxAxes> Reference::period_of(const View& view) const {
+  std::array<std::int64_t, kMaxAxes> period{1, 1, 1};
+  std::ranges::transform(view.axes, period.begin(), [&](const View::Axis& axis) {
+    return axis.stride == 0 ? 1 : std::max<std::int64_t>(periods_[axis.size], 1);
+  });
+  return period;
+}
+
+Reference::Pattern Reference::make_pattern(const View& view, std::uint64_t seed) const {
+  const auto period = period_of(view);
+  // The tiny index lies along the output's second axis, or its only one.
+  const std::vector<View::Axis>& output_axes = instance_.output().axes;
+  const std::size_t tiny_size = output_axes[std::min<std::size_t>(1, output_axes.size() - 1)].size;
+  const auto tiny_axis =
+      static_cast<std::size_t>(std::ranges::find(view.axes, tiny_size, &View::Axis::size) - view.axes.begin());
+
+  Pattern pattern(static_cast<std::size_t>(period[0] * period[1] * period[2] * view.type->bytes));
+  std::byte* element = pattern.data();
+  std::uint64_t counter = seed << 40;
+  std::array<std::int64_t, kMaxAxes> index{};
+  for (index[2] = 0; index[2] < period[2]; ++index[2]) {
+    for (index[1] = 0; index[1] < period[1]; ++index[1]) {
+      for (index[0] = 0; index[0] < period[0]; ++index[0], element += view.type->bytes) {
+        const bool tiny = tiny_axis < view.axes.size() && index[tiny_axis] == kTinyIndex;
+        view.type->encode(uniform(++counter) * (tiny ? kTinyScale : 1), element);
+      }
+    }
+  }
+  return pattern;
+}
+
+void Reference::sum_products() {
+  const std::optional<std::size_t> reduction = instance_.operation().reduction;
+  std::vector<Lines> inputs;
+  for (std::size_t buffer = 0; buffer < patterns_.size(); ++buffer) {
+    const View& view = instance_.views()[buffer];
+    if (!view.output) inputs.emplace_back(view, period_of(view), patterns_[buffer], reduction);
+  }
+  const View& output = instance_.output();
+  const auto period = period_of(output);
+  sums_.resize(static_cast<std::size_t>(period[0] * period[1] * period[2]));
+  magnitudes_.resize(sums_.size());
+
+  const std::int64_t total_depth = reduction ? periods_[*reduction] : 1;
+  std::vector<double> products;
+  for (std::int64_t first = 0; first < total_depth; first += kDepthsAtOnce) {
+    const std::int64_t depths = std::min(kDepthsAtOnce, total_depth - first);
+    for (Lines& input : inputs) input.decode(first, depths);
+    Sizes index{};
+    for (std::size_t element = 0; element < sums_.size(); ++element) {
+      products.assign(static_cast<std::size_t>(depths), 1);
+      for (const Lines& input : inputs) {
+        std::transform(products.begin(), products.end(), input.line(index), products.begin(), std::multiplies());
+      }
+      double sum = 0;
+      double magnitude = 0;
+      for (const double product : products) {
+        sum += product;
+        magnitude += std::abs(product);
+      }
+      sums_[element] += sum;
+      magnitudes_[element] += magnitude;
+      for (std::size_t axis = 0; axis < output.axes.size(); ++axis) {
+        if (++index[output.axes[axis].size] < period.at(axis)) break;
+        index[output.axes[axis].size] = 0;
+      }
+    }
+  }
+}
+
+Reference::Bounds Reference::bounds(double scales_sum, double scales_output) const {
+  const ElementType& type = *instance_.output().type;
+  const Pattern& before = patterns_[static_cast<std::size_t>(&instance_.output() - instance_.views().data())];
+  Bounds result{before, before};
+  for (std::size_t element = 0; element < sums_.size(); ++element) {
+    const std::size_t at = element * static_cast<std::size_t>(type.bytes);
+    const double kept = scales_output * type.decode(&before[at]);
+    const double expected = scales_sum * sums_[element] + kept;
+    const double magnitude = std::abs(scales_sum) * magnitudes_[element] + std::abs(kept);
+    // The tiny term puts both zeros within the bounds of an exact zero.
+    const double tolerance = kAllowedRoundings * type.rounding * magnitude + 1e-300;
+    type.encode(expected - tolerance, &result.low[at]);
+    type.encode(expected + tolerance, &result.high[at]);
+  }
+  return result;
+}
+
+}  // namespace clhone

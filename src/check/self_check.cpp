@@ -1,0 +1,71 @@
+#include "src/check/self_check.hpp"
+
+#include <fmt/format.h>
+
+#include "src/check/testbed.hpp"
+#include "src/launch/prober.hpp"
+#include "src/launch/rejection.hpp"
+#include "src/support/numbers.hpp"
+#include "src/support/os.hpp"
+#include "src/support/text.hpp"
+
+namespace clhone {
+namespace {
+
+constexpr std::string_view kPassed = "passed";
+constexpr std::string_view kUnderWay = "under way in ";
+
+/// Over two tiles each way where that is small, and what the real sizes leave over a multiple of the grain.
+Sizes small_sizes(const Instance& instance, const Sizes& tile) {
+  constexpr std::int64_t longest = 512;
+  Sizes sizes = instance.sizes();
+  for (std::size_t size = 0; size < kMaxSizes; ++size) {
+    const std::int64_t grain = instance.grain(size);
+    const std::int64_t two_tiles = std::min(2 * tile[size], std::max(longest, tile[size]));
+    sizes[size] = std::min(sizes[size], round_up(two_tiles + 1, grain) + sizes[size] % grain);
+  }
+  return sizes;
+}
+
+void run_small_problem(Workbench& workbench, const Instance& instance, const BuiltConfig& built, double max_launch) {
+  const Sizes tile = Scope(built.config, instance, workbench.info()).tile();
+  const Instance small = instance.resized(small_sizes(instance, tile));
+  const Plan plan(workbench, small, built, Prober(workbench).slice(small, built, max_launch, std::nullopt));
+  Testbed testbed(workbench, workbench.make_queue(), small);
+  testbed.check_all([&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed.queue()()}); });
+}
+
+}  // namespace
+
+std::optional<std::string> self_check(Workbench& workbench, const Instance& instance, const Config& config,
+                                      double max_launch) {
+  const db::Setting& setting = workbench.info().setting;
+  const std::string key =
+      fmt::format("verdict\n{}\n{}\n{}\n{}\n{}", setting.device.name, setting.platform, setting.driver,
+                  config.variant->source_hash, Scope(config, instance, workbench.info()).build_options());
+  UserCache& cache = workbench.cache();
+  if (auto verdict = cache.get(key)) {
+    if (verdict == kPassed) return std::nullopt;
+    if (!verdict->starts_with(kUnderWay)) return verdict;
+    if (!os::process_is_alive(parse_integer(verdict->substr(kUnderWay.size())).value_or(0))) {
+      return "an earlier process died while it built or checked it";
+    }
+  }
+
+  cache.put(key, fmt::format("{}{}", kUnderWay, os::process_id()));
+  try {
+    run_small_problem(workbench, instance, workbench.build(config, instance, Workbench::Binaries::cached), max_launch);
+  } catch (const Rejection& rejection) {
+    const std::string verdict = fmt::format("its self-check failed: {}", rejection.what());
+    cache.put(key, verdict);
+    return verdict;
+  } catch (const std::exception& error) {
+    // The driver may only have been short of memory.
+    cache.remove(key);
+    return "its self-check could not run: " + describe(error);
+  }
+  cache.put(key, kPassed);
+  return std::nullopt;
+}
+
+}  // namespace clhone

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "src/spec/instance.hpp"
+
+namespace clhone {
+
+/// What a call brings besides its problem, in the order of the operation's buffers and scalars.
+struct Operands {
+  struct Buffer {
+    cl_mem memory = nullptr;
+    std::int64_t offset = 0;  ///< In elements.
+  };
+  using Scalar = std::array<std::byte, 16>;
+
+  std::array<Buffer, kMaxBuffers> buffers{};
+  std::array<Scalar, kMaxScalars> scalars{};
+
+  /// No buffers yet, and each scalar's default.
+  static Operands with_default_scalars(const Instance& instance) {
+    Operands operands;
+    for (std::size_t i = 0; i < instance.operation().scalars.size(); ++i) {
+      instance.scalar_type(i).encode(instance.operation().scalars[i].default_value, operands.scalars.at(i).data());
+    }
+    return operands;
+  }
+};
+
+}  // namespace clhone

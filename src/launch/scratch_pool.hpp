@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "src/device/opencl.hpp"
+
+namespace clhone {
+
+/// Lends scratch buffers to calls, so that no two use the same one at once and memory stays bounded.
+class ScratchPool {
+  struct Arena {
+    std::vector<cl::Buffer> buffers;
+    std::vector<std::int64_t> bytes;
+    cl_command_queue queue = nullptr;
+    cl::Event last_use;
+    bool lent = false;
+  };
+
+ public:
+  /// A set of buffers, for as long as it takes to enqueue one call.
+  class Loan {
+   public:
+    Loan(ScratchPool& pool, Arena* arena) : pool_(pool), arena_(arena) {}
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan();
+
+    explicit operator bool() const { return arena_ != nullptr; }
+    [[nodiscard]] cl_mem buffer(std::size_t index) const { return arena_->buffers[index](); }
+    /// The borrower waits for this event, if there is one, and replaces it with its own last.
+    [[nodiscard]] cl::Event& last_use() const { return arena_->last_use; }
+
+   private:
+    ScratchPool& pool_;
+    Arena* arena_;
+  };
+
+  ScratchPool(cl::Context context, std::int64_t cap_bytes) : context_(std::move(context)), cap_bytes_(cap_bytes) {}
+
+  /// Buffers of at least these sizes: those that an in-order queue used last, or idle ones, or new ones up to the
+  /// cap. Failing that, with `may_queue` the ones that have been busy longest, and without it an empty loan.
+  Loan borrow(std::span<const std::int64_t> bytes, cl_command_queue queue, bool in_order, bool may_queue);
+
+ private:
+  cl::Context context_;
+  std::int64_t cap_bytes_;
+  std::mutex mutex_;
+  std::list<Arena> arenas_;  ///< The one lent longest ago first.
+};
+
+}  // namespace clhone

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clhone/clhone.hpp"
+#include "src/lookup/sources.hpp"
+#include "src/spec/config.hpp"
+
+namespace clhone {
+
+/// A config that the spec and the device's limits allow for a problem.
+struct Prospect {
+  Config config;
+  Match match = Match::defaults;
+  bool stale = false;
+  std::optional<double> seconds;  ///< Of this problem on this device.
+  std::string origin;             ///< Where it comes from, in words.
+};
+
+/// The configs to try for a problem, best first: stored winners for this device, by distance of shape; those for
+/// similar devices; then each variant's defaults.
+struct Shortlist {
+  Shortlist(Sources& sources, const Instance& instance, const DeviceInfo& device);
+
+  std::vector<Prospect> prospects;
+  std::vector<std::string> notes;  ///< The databases consulted, and the rows passed over with their reasons.
+  bool provisional = false;        ///< A database was busy.
+};
+
+}  // namespace clhone

@@ -1,0 +1,243 @@
+#include "src/runtime/engine.hpp"
+
+#include <algorithm>
+
+#include "src/check/self_check.hpp"
+#include "src/launch/prober.hpp"
+#include "src/launch/rejection.hpp"
+#include "src/lookup/miss_record.hpp"
+#include "src/support/fail.hpp"
+#include "src/support/files.hpp"
+#include "src/support/log.hpp"
+#include "src/support/numbers.hpp"
+#include "src/support/os.hpp"
+#include "src/support/text.hpp"
+
+namespace clhone {
+namespace {
+
+constexpr std::size_t kKeptPlans = 8192;
+constexpr double kSecondsBeforeAskingAgain = 1;
+
+template <typename Result>
+Result memory_info(cl_mem memory, cl_mem_info name) {
+  Result result{};
+  check_status(clGetMemObjectInfo(memory, name, sizeof result, &result, nullptr), "clGetMemObjectInfo");
+  return result;
+}
+
+void note_alignments(Problem& problem, const Operands& operands) {
+  const std::vector<BufferSpec>& specs = problem.operation->buffers;
+  for (std::size_t i = 0; i < specs.size(); ++i) {
+    const Operands::Buffer& buffer = operands.buffers[i];
+    // A buffer over the application's own memory is only as aligned as that.
+    const void* host = buffer.memory != nullptr ? memory_info<void*>(buffer.memory, CL_MEM_HOST_PTR) : nullptr;
+    const bool base_is_aligned = reinterpret_cast<std::uintptr_t>(host) % (kMaxAlignment * sizeof(double)) == 0;
+    problem.values[specs[i].alignment] = base_is_aligned ? alignment_of(buffer.offset) : 1;
+  }
+}
+
+bool needs_scratch_unsplit(const Config& config, const Instance& instance, const DeviceInfo& device) {
+  const Scope scope(config, instance, device);
+  return std::ranges::any_of(config.variant->scratch,
+                             [&](const Scratch& scratch) { return scope.bytes_of(scratch) > 0; });
+}
+
+Choice choice_of(const Prospect& chosen, const Instance& instance, const DeviceInfo& device,
+                 std::vector<std::string> notes) {
+  const Variant& variant = *chosen.config.variant;
+  const Scope scope(chosen.config, instance, device);
+  Choice choice{.variant = variant.name,
+                .build_options = scope.build_options(),
+                .match = chosen.match,
+                .stale = chosen.stale,
+                .seconds = chosen.seconds,
+                .explanation = std::move(notes)};
+  for (std::size_t i = 0; i < variant.parameters.size(); ++i) {
+    choice.parameters.emplace(variant.parameters[i].name, define_text(chosen.config.values[i]));
+  }
+  for (const Step& step : variant.steps) {
+    if (!scope(step.when).truthy()) continue;
+    const Grid grid(step, scope);
+    choice.steps.push_back({step.kernel,
+                            {grid.global.begin(), grid.global.begin() + grid.dimensions},
+                            {grid.local.begin(), grid.local.begin() + grid.dimensions}});
+  }
+  return choice;
+}
+
+[[noreturn]] void fail_without_config(const Problem& problem, const Shortlist& shortlist) {
+  fail("no config can run {} on this device:\n  {}", to_string(problem), fmt::join(shortlist.notes, "\n  "));
+}
+
+}  // namespace
+
+double max_launch_from_environment() {
+  return parse_duration(os::environment("CLHONE_MAX_LAUNCH").value_or("100ms"), "CLHONE_MAX_LAUNCH");
+}
+
+struct Engine::Ready {
+  explicit Ready(const Problem& problem) : instance(problem) {}
+
+  Instance instance;
+  Prospect prospect;
+  std::unique_ptr<const Plan> plan;  ///< None where there is nothing to compute.
+  std::optional<double> expires;     ///< Where a database was too busy to be asked.
+  std::optional<MissRecord> record;
+  std::once_flag frugal_sought;
+  std::unique_ptr<const Plan> frugal;
+};
+
+std::size_t Engine::ProblemHash::operator()(const Problem& problem) const {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(problem.values.data()), problem.operation->value_count * sizeof(std::int64_t)});
+}
+
+Engine::Engine(const cl::Context& context, const Device& device, const Options& options)
+    : workbench_(context, device),
+      sources_(options),
+      max_launch_(options.max_launch ? options.max_launch->count() : max_launch_from_environment()),
+      ready_(kKeptPlans) {
+  if (!(max_launch_ >= 0)) fail("max_launch is {} s, but must not be negative", max_launch_);
+  if (const auto file = os::environment("CLHONE_RECORD")) record_file_ = std::filesystem::absolute(path_from(*file));
+}
+
+Engine::~Engine() = default;
+
+const Prospect* Engine::choose(Shortlist& shortlist, const Instance& instance, const Adopt& adopt) {
+  for (const Prospect& prospect : shortlist.prospects) {
+    const std::string name = fmt::format("{}, {}", to_string(prospect.config), prospect.origin);
+    std::optional<std::string> fault;
+    try {
+      if (prospect.stale) fault = self_check(workbench_, instance, prospect.config, max_launch_);
+      if (!fault) adopt(prospect);
+    } catch (const Rejection& rejection) {
+      fault = rejection.what();
+    } catch (const cl::Error& error) {
+      fault = describe(error);
+    }
+    shortlist.notes.push_back(
+        fault ? fmt::format("passed over {}: {}", name, *fault)
+              : fmt::format("chose {}{}", name, prospect.stale ? "; it passed its self-check" : ""));
+    log::info(shortlist.notes.back());
+    if (!fault) return &prospect;
+  }
+  return nullptr;
+}
+
+std::unique_ptr<const Plan> Engine::make_plan(const Instance& instance, const Prospect& prospect) {
+  const BuiltConfig built = workbench_.build(prospect.config, instance, Workbench::Binaries::cached);
+  const Sizes slice =
+      Prober(workbench_).slice(instance, built, max_launch_, prospect.stale ? std::nullopt : prospect.seconds);
+  return std::make_unique<const Plan>(workbench_, instance, built, slice);
+}
+
+std::shared_ptr<Engine::Ready> Engine::make_ready(const Problem& problem) {
+  auto ready = std::make_shared<Ready>(problem);
+  const Instance& instance = ready->instance;
+  if (instance.output().span == 0) return ready;
+  instance.require_room_on(workbench_.info());
+
+  Shortlist shortlist(sources_, instance, workbench_.info());
+  const Prospect* chosen =
+      choose(shortlist, instance, [&](const Prospect& prospect) { ready->plan = make_plan(instance, prospect); });
+  if (chosen == nullptr) fail_without_config(problem, shortlist);
+  ready->prospect = *chosen;
+  if (shortlist.provisional) ready->expires = now() + kSecondsBeforeAskingAgain;
+  const bool is_tunable = std::ranges::count(instance.sizes(), 0) == 0;
+  if (record_file_ && is_tunable && (chosen->match != Match::exact || chosen->stale)) {
+    ready->record.emplace(*record_file_, to_string(without_layout(problem)));
+  }
+  return ready;
+}
+
+std::shared_ptr<Engine::Ready> Engine::ready_for(const Problem& problem) {
+  const auto make = [&] { return make_ready(problem); };
+  std::shared_ptr<Ready> ready = ready_.get(problem, make);
+  if (!ready->expires || now() < *ready->expires) return ready;
+  ready_.forget(problem);
+  return ready_.get(problem, make);
+}
+
+const Plan* Engine::frugal_plan(Ready& ready) {
+  std::call_once(ready.frugal_sought, [&] {
+    if (!needs_scratch_unsplit(ready.prospect.config, ready.instance, workbench_.info())) return;
+    Shortlist shortlist(sources_, ready.instance, workbench_.info());
+    std::erase_if(shortlist.prospects, [&](const Prospect& prospect) {
+      return needs_scratch_unsplit(prospect.config, ready.instance, workbench_.info());
+    });
+    choose(shortlist, ready.instance,
+           [&](const Prospect& prospect) { ready.frugal = make_plan(ready.instance, prospect); });
+  });
+  return ready.frugal.get();
+}
+
+void Engine::check_call(const Instance& instance, const Operands& operands, cl_command_queue queue) const {
+  cl_device_id device = nullptr;
+  cl_context context = nullptr;
+  if (queue == nullptr) fail("the queue is null");
+  check_status(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr),
+               "clGetCommandQueueInfo");
+  check_status(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr),
+               "clGetCommandQueueInfo");
+  if (device != workbench_.device().handle() || context != workbench_.context()()) {
+    fail("the queue belongs to another device or context than the runtime");
+  }
+  if (instance.output().span == 0) return;
+
+  for (const View& view : instance.views()) {
+    if (view.span == 0) continue;
+    const std::string& name = instance.operation().buffers[view.operand].name;
+    const auto [memory, offset] = operands.buffers[view.operand];
+    if (memory == nullptr) fail("the buffer of {} is null", name);
+    if (offset < 0) fail("the offset of {} is {}, but must not be negative", name, offset);
+    if (memory_info<cl_context>(memory, CL_MEM_CONTEXT) != context)
+      fail("the buffer of {} belongs to another context", name);
+    const auto elements = static_cast<std::int64_t>(memory_info<std::size_t>(memory, CL_MEM_SIZE)) / view.type->bytes;
+    if (view.span > elements - offset) {
+      fail("the buffer of {} is too small: it holds {} elements, and the call needs {} from offset {}", name, elements,
+           view.span, offset);
+    }
+  }
+}
+
+void Engine::run(Problem problem, const Operands& operands, const Submission& submission) {
+  note_alignments(problem, operands);
+  const std::shared_ptr<Ready> ready = ready_for(problem);
+  check_call(ready->instance, operands, submission.queue);
+  if (!ready->plan) {
+    if (submission.done == nullptr) return;
+    const std::span<const cl_event> waits = submission.wait_for;
+    return check_status(clEnqueueMarkerWithWaitList(submission.queue, static_cast<cl_uint>(waits.size()),
+                                                    waits.empty() ? nullptr : waits.data(), submission.done),
+                        "clEnqueueMarkerWithWaitList");
+  }
+  if (ready->record && !ready->record->count_call() && !warned_of_record_.test_and_set()) {
+    log::warning(fmt::format("cannot write {}, which CLHONE_RECORD names", text_of(*record_file_)));
+  }
+  if (ready->plan->enqueue(operands, submission, false)) return;
+  const Plan* frugal = frugal_plan(*ready);
+  (frugal != nullptr ? *frugal : *ready->plan).enqueue(operands, submission);
+}
+
+void Engine::prepare(Problem problem, const Operands& operands) {
+  note_alignments(problem, operands);
+  ready_for(problem);
+}
+
+Choice Engine::lookup(const Problem& problem) {
+  const Instance instance(problem);
+  instance.require_room_on(workbench_.info());
+  Shortlist shortlist(sources_, instance, workbench_.info());
+  const Prospect* chosen = choose(shortlist, instance, [](const Prospect&) {});
+  if (chosen == nullptr) fail_without_config(problem, shortlist);
+
+  return choice_of(*chosen, instance, workbench_.info(), shortlist.notes);
+}
+
+Choice Engine::choice_in_use(const Problem& problem) {
+  const std::shared_ptr<Ready> ready = ready_for(problem);
+  return choice_of(ready->prospect, ready->instance, workbench_.info(), {});
+}
+
+}  // namespace clhone

@@ -1,0 +1,38 @@
+#include "src/spec/catalog.hpp"
+
+#include <algorithm>
+
+#include "src/expression/suggestion.hpp"
+#include "src/spec/spec_reader.hpp"
+#include "src/support/embedded.hpp"
+#include "src/support/fail.hpp"
+#include "src/support/files.hpp"
+#include "src/support/text.hpp"
+
+namespace clhone {
+
+const Operation& Catalog::find(std::string_view label) {
+  const bool is_file = lower_case(label).ends_with(".toml");
+  const std::string key = is_file ? std::string(label) : lower_case(label);
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = operations_.find(key); found != operations_.end()) return found->second;
+
+  if (const auto names = built_in_names(); !is_file && std::ranges::count(names, key) == 0) {
+    fail("'{}' is not an operation (there is {}){}", label, fmt::join(names, ", "), did_you_mean(key, names));
+  }
+  Operation operation = is_file ? read_operation(SpecFiles(SpecFiles::Place::disk), path_from(key))
+                                : read_operation(SpecFiles(SpecFiles::Place::embedded),
+                                                 std::filesystem::path("kernels") / key / "operation.toml");
+  operation.label = key;
+  return operations_.emplace(key, std::move(operation)).first->second;
+}
+
+std::vector<std::string> Catalog::built_in_names() {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path.ends_with("/operation.toml")) names.emplace_back(split(file.path, '/').at(1));
+  }
+  return names;
+}
+
+}  // namespace clhone

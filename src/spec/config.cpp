@@ -1,0 +1,76 @@
+#include "src/spec/config.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "src/spec/pruning.hpp"
+#include "src/spec/scope.hpp"
+#include "src/support/fail.hpp"
+#include "src/support/text.hpp"
+
+namespace clhone {
+
+db::ConfigKey Config::key() const {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    parts.push_back(variant->parameters[i].name + '=' + define_text(values[i]));
+  }
+  return {variant->name, variant->source_hash, fmt::format("{}", fmt::join(parts, " "))};
+}
+
+std::string to_string(const Config& config) {
+  return std::string(trimmed(config.variant->name + ' ' + config.key().parameters));
+}
+
+std::vector<Config> default_configs(const Instance& instance, const DeviceInfo& device) {
+  std::multimap<double, Config, std::greater<>> ranked;
+  for (const Variant& variant : instance.operation().variants) {
+    Scope scope(variant, instance, device);
+    if (!scope(variant.applies).truthy()) continue;
+    Config config{&variant, {}};
+    for (const Parameter& parameter : variant.parameters) {
+      config.values.push_back(scope(parameter.default_value));
+      if (std::ranges::count(scope.values_of(parameter), config.values.back()) == 0) {
+        fail("{}: the default of {}, {}, is not among its values", parameter.default_value.origin(), parameter.name,
+             config.values.back().str());
+      }
+      scope.set_parameters(config.values);
+    }
+    ranked.emplace(scope(variant.preference).as_float(), std::move(config));
+  }
+  std::vector<Config> configs;
+  for (auto& [preference, config] : ranked) configs.push_back(std::move(config));
+  return configs;
+}
+
+Config config_from(const db::ConfigKey& stored, const Instance& instance, const DeviceInfo& device) {
+  const std::vector<Variant>& variants = instance.operation().variants;
+  const auto variant = std::ranges::find(variants, stored.variant, &Variant::name);
+  if (variant == variants.end()) fail("there is no such variant");
+  Scope scope(*variant, instance, device);
+  if (!scope(variant->applies).truthy()) fail("the variant does not apply");
+
+  std::map<std::string_view, std::string_view> given;
+  for (const std::string_view part : split(stored.parameters, ' ')) {
+    const std::vector<std::string_view> sides = split(part, '=');
+    if (!part.empty() && (sides.size() != 2 || !given.emplace(sides[0], sides[1]).second)) {
+      fail("'{}' is not the one value of a parameter", part);
+    }
+  }
+
+  Config config{&*variant, {}};
+  for (const Parameter& parameter : variant->parameters) {
+    const auto entry = given.extract(parameter.name);
+    const std::string text = entry ? std::string(entry.mapped()) : define_text(scope(parameter.default_value));
+    const Value::List values = scope.values_of(parameter);
+    const auto value = std::ranges::find(values, text, define_text);
+    if (value == values.end()) fail("{} is not among the values of {}", text, parameter.name);
+    config.values.push_back(*value);
+    scope.set_parameters(config.values);
+  }
+  if (!given.empty()) fail("there is no parameter {}", given.begin()->first);
+  if (const auto objection = find_objection(scope)) fail("{}", describe(*objection));
+  return config;
+}
+
+}  // namespace clhone

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "src/expression/expression.hpp"
+
+// What the specs say, as data. docs/specs.md describes each field.
+namespace clhone {
+
+inline constexpr std::size_t kMaxSizes = 6;
+inline constexpr std::size_t kMaxBuffers = 8;
+inline constexpr std::size_t kMaxScalars = 8;
+inline constexpr std::size_t kMaxAxes = 3;
+inline constexpr std::size_t kMaxProblemValues = 32;
+
+using Sizes = std::array<std::int64_t, kMaxSizes>;
+
+struct NamedExpression {
+  std::string name;
+  Expression expression;
+};
+
+struct Argument {
+  enum class Kind { buffer, offset, scalar, scratch, integer };
+
+  Kind kind;
+  std::size_t index = 0;            ///< Of the buffer, scalar or scratch.
+  std::optional<Expression> value;  ///< Of an integer, for each slice.
+};
+
+struct Step {
+  std::string kernel;
+  Expression when;
+  std::vector<Expression> local;
+  std::vector<Expression> groups;
+  std::vector<Argument> arguments;
+};
+
+struct Parameter {
+  std::string name;
+  Expression values;
+  Expression default_value;
+};
+
+struct Variable {
+  Expression expression;
+  bool depends_on_parameters = false;
+};
+
+struct Scratch {
+  std::string name;
+  Expression type;
+  Expression elements;
+  bool zeroed = false;
+};
+
+/// One way to compute an operation. Its expressions use the operation's names, then its parameters and variables.
+struct Variant {
+  std::string name;
+  std::string source;       ///< With its includes in place.
+  std::string source_hash;  ///< Of all that decides what a config runs.
+  Expression applies;
+  Expression preference;
+  Expression local_bytes;
+  std::vector<Parameter> parameters;
+  std::vector<Variable> variables;
+  std::vector<Expression> constraints;
+  std::vector<NamedExpression> defines;  ///< The operation's too.
+  std::vector<Expression> options;
+  std::vector<Expression> tile;  ///< For each size.
+  std::vector<Scratch> scratch;
+  std::vector<Step> steps;
+};
+
+struct Trait {
+  std::string name;
+  std::vector<std::string> values;  ///< The first is the default.
+};
+
+struct BufferSpec {
+  std::string name;
+  Expression type;
+  Expression axes;           ///< The names of sizes, the contiguous one first.
+  std::size_t first_stride;  ///< Its strides, one for each further axis, are problem values from here on.
+  std::size_t stride_count;
+  std::size_t alignment;  ///< The problem value that holds its alignment; the one after its strides.
+  bool output = false;
+};
+
+struct ScalarSpec {
+  std::string name;
+  Expression type;
+  double default_value = 0;
+};
+
+/// Turns a problem whose `trait` has its second value into an equal one with the first.
+struct Mirror {
+  std::size_t trait;  ///< A problem value.
+  std::vector<std::pair<std::size_t, std::size_t>> swapped_values;
+  std::vector<std::pair<std::size_t, std::size_t>> swapped_buffers;
+};
+
+/// What is computed: output = scales_sum * (the inputs' product, summed over `reduction`) + scales_output * output.
+struct Operation {
+  std::string name;
+  std::string label;  ///< How a problem names it: by its name, or by its file.
+
+  /// What expressions may use: the problem's values (sizes, traits, then each buffer's strides and alignment),
+  /// then those of `launch_names`.
+  std::vector<std::string> names;
+  std::size_t size_count = 0;
+  std::size_t value_count = 0;
+  std::vector<std::size_t> shorthand;  ///< The sizes of "64x64x64"; the others default to 1.
+  std::optional<std::size_t> reduction;
+  std::vector<Trait> traits;
+  std::optional<Mirror> mirror;
+
+  std::vector<BufferSpec> buffers;
+  std::vector<ScalarSpec> scalars;
+  std::optional<std::size_t> scales_sum;
+  std::optional<std::size_t> scales_output;
+  std::optional<Expression> flops;
+  std::vector<Variant> variants;
+
+  [[nodiscard]] bool is_trait(std::size_t value) const {
+    return value >= size_count && value < size_count + traits.size();
+  }
+};
+
+}  // namespace clhone

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/device/device_info.hpp"
+#include "src/spec/config.hpp"
+#include "src/spec/instance.hpp"
+
+namespace clhone {
+
+/// What a variant's expressions may use besides the problem: `resumes`, `finishes` and the device's properties.
+std::vector<std::string> launch_names();
+
+/// A value as it follows `-DNAME=`. Throws Error for one that the compiler would not take as a single word.
+std::string define_text(const Value& value);
+
+/// The values of the names in a variant's expressions. It starts with the whole problem as its slice.
+class Scope {
+ public:
+  Scope(const Variant& variant, const Instance& instance, const DeviceInfo& device);
+  Scope(const Config& config, const Instance& instance, const DeviceInfo& device);
+
+  [[nodiscard]] const Variant& variant() const { return *variant_; }
+  [[nodiscard]] const DeviceInfo& device() const { return *device_; }
+
+  /// The first parameters, or all of them.
+  void set_parameters(std::span<const Value> values);
+  void set_slice(const Sizes& sizes, bool resumes, bool finishes);
+
+  Value operator()(const Expression& expression) const { return expression.evaluate(values_); }
+  /// Throws Error for a result below `least`.
+  [[nodiscard]] std::int64_t integer(const Expression& expression, std::int64_t least) const;
+
+  /// The parameter's values here, each once.
+  [[nodiscard]] Value::List values_of(const Parameter& parameter) const;
+  [[nodiscard]] std::string build_options() const;
+  [[nodiscard]] Sizes tile() const;
+  [[nodiscard]] std::int64_t bytes_of(const Scratch& scratch) const;
+
+ private:
+  void evaluate_variables(bool depending_on_parameters);
+
+  const Operation* operation_;
+  const Variant* variant_;
+  const DeviceInfo* device_;
+  std::vector<Value> values_;
+};
+
+}  // namespace clhone

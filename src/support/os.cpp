@@ -1,0 +1,109 @@
+#include "src/support/os.hpp"
+
+#include <cstdlib>
+
+#include "src/support/fail.hpp"
+#include "src/support/files.hpp"
+#include "src/support/text.hpp"
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#endif
+
+namespace clhone::os {
+namespace {
+
+std::optional<std::filesystem::path> folder_under(const char* variable, const char* inside) {
+  const std::filesystem::path base = path_from(environment(variable).value_or(""));
+  if (!base.is_absolute()) return std::nullopt;
+  return base / inside;
+}
+
+void create_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) fail("cannot create {}: {}", text_of(folder), error.message());
+}
+
+}  // namespace
+
+#ifdef _WIN32
+
+std::optional<std::string> environment(const char* name) {
+  const wchar_t* value = _wgetenv(path_from(name).c_str());
+  if (value == nullptr || *value == 0) return std::nullopt;
+  return text_of(value);
+}
+
+std::optional<std::filesystem::path> user_data_folder() { return folder_under("LOCALAPPDATA", "clhone"); }
+std::optional<std::filesystem::path> user_cache_folder() { return folder_under("LOCALAPPDATA", "clhone\\cache"); }
+
+std::vector<std::filesystem::path> machine_data_folders() {
+  if (const auto folder = folder_under("PROGRAMDATA", "clhone")) return {*folder};
+  return {};
+}
+
+// A folder in the profile inherits the profile's access list.
+void make_private_folder(const std::filesystem::path& folder) { create_folder(folder); }
+
+std::int64_t process_id() { return GetCurrentProcessId(); }
+
+bool process_is_alive(std::int64_t id) {
+  const HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(id));
+  if (process == nullptr) return false;
+  const bool alive = WaitForSingleObject(process, 0) == WAIT_TIMEOUT;
+  CloseHandle(process);
+  return alive;
+}
+
+#else
+
+std::optional<std::string> environment(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == 0) return std::nullopt;
+  return value;
+}
+
+std::optional<std::filesystem::path> user_data_folder() {
+  const auto folder = folder_under("XDG_DATA_HOME", "clhone");
+  return folder ? folder : folder_under("HOME", ".local/share/clhone");
+}
+
+std::optional<std::filesystem::path> user_cache_folder() {
+  const auto folder = folder_under("XDG_CACHE_HOME", "clhone");
+  return folder ? folder : folder_under("HOME", ".cache/clhone");
+}
+
+std::vector<std::filesystem::path> machine_data_folders() {
+  const std::string list = environment("XDG_DATA_DIRS").value_or("/usr/local/share:/usr/share");
+  std::vector<std::filesystem::path> folders;
+  for (const std::string_view entry : split(list, ':')) {
+    if (entry.starts_with('/')) folders.push_back(path_from(entry) / "clhone");
+  }
+  return folders;
+}
+
+void make_private_folder(const std::filesystem::path& folder) {
+  create_folder(folder.parent_path());
+  if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    fail("cannot create {}: {}", text_of(folder), std::generic_category().message(errno));
+  }
+  struct stat status {};
+  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    fail("{} is not a folder that only this user can write", text_of(folder));
+  }
+}
+
+std::int64_t process_id() { return getpid(); }
+bool process_is_alive(std::int64_t id) { return id > 0 && kill(static_cast<pid_t>(id), 0) == 0; }
+
+#endif
+
+}  // namespace clhone::os

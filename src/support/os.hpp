@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// What the library needs that differs between operating systems.
+namespace clhone::os {
+
+/// Nothing where the variable is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+// clhone's own folders, which may not exist yet. Nothing where the user has no home.
+std::optional<std::filesystem::path> user_data_folder();
+std::optional<std::filesystem::path> user_cache_folder();
+std::vector<std::filesystem::path> machine_data_folders();
+
+/// Creates a folder if need be. Throws Error unless it is this user's alone to write.
+void make_private_folder(const std::filesystem::path& folder);
+
+std::int64_t process_id();
+bool process_is_alive(std::int64_t id);
+
+}  // namespace clhone::os

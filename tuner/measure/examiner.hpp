@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "src/check/testbed.hpp"
+#include "src/launch/prober.hpp"
+#include "src/spec/catalog.hpp"
+#include "tuner/measure/job.hpp"
+
+namespace clhone {
+
+/// Builds, checks and times configs in this process, with the plans that an application would get.
+class Examiner {
+ public:
+  /// Told of each stage as it begins, with the seconds that it may take beyond the usual.
+  using Announce = std::function<void(Stage, double)>;
+
+  Examiner(const Device& device, double max_launch, Announce announce);
+
+  /// All that may overlap with other workers' builds. Throws Rejection.
+  void build(const Job& job);
+  /// Of the job built last. Throws Rejection.
+  Result measure(const Turn& turn);
+
+  /// Whether the driver still builds a program that has nothing wrong with it.
+  [[nodiscard]] bool compiler_works();
+
+ private:
+  void prepare(const std::string& problem);
+  double check_repeatedly(const Testbed::Run& run, double seconds);
+  double time_trial(const Testbed::Run& run, double single, std::optional<double> best);
+
+  Catalog catalog_;
+  Workbench workbench_;
+  Prober prober_;
+  double max_launch_;
+  Announce announce_;
+  Job job_;
+  std::optional<Instance> instance_;
+  std::optional<Testbed> testbed_;
+  BuiltConfig built_;
+  std::map<db::ConfigKey, Pace> paces_;  ///< For the current problem.
+};
+
+}  // namespace clhone

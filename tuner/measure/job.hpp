@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "db/records.hpp"
+
+namespace clhone {
+
+/// One config to build and measure for one problem.
+struct Job {
+  enum class Purpose {
+    trial,    ///< Check it, and time it as closely as its standing deserves.
+    confirm,  ///< Check it over repeated launches, then take one careful time.
+    retime,   ///< Take one more careful time.
+  };
+
+  std::string problem;
+  db::ConfigKey config;
+  Purpose purpose = Purpose::trial;
+};
+
+/// What a measurement needs to know at the moment that it gets the device.
+struct Turn {
+  std::optional<double> best_seconds;
+  bool device_is_cold = false;
+};
+
+struct Result {
+  db::Outcome outcome = db::Outcome::ok;
+  std::optional<double> seconds;
+  std::string message;
+};
+
+/// What a worker is doing, which decides its deadline and who is blamed if it dies.
+enum class Stage { preparing, building, running };
+
+}  // namespace clhone

@@ -1,0 +1,64 @@
+#include "tuner/tune/finals.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/support/numbers.hpp"
+
+namespace clhone {
+namespace {
+
+constexpr std::size_t kLeastRounds = 5;
+constexpr std::size_t kMostRounds = 15;
+constexpr double kGainThatMatters = 0.005;
+// In standard errors. The challenger is the best of several, so two would be crossed too often by chance.
+constexpr double kClearLead = 3;
+// The spread of single times that is assumed while there are too few rounds to tell.
+constexpr double kAssumedSpread = 0.02;
+
+}  // namespace
+
+void Finals::disqualify(const db::ConfigKey& config) {
+  std::erase(entrants_, config);
+  if (incumbent_ == config) incumbent_.reset();
+}
+
+double Finals::seconds_of(const db::ConfigKey& config) const {
+  std::vector<double> times;
+  for (const Round& round : rounds_) times.push_back(round.at(config));
+  return median(times);
+}
+
+std::pair<double, double> Finals::lead(const db::ConfigKey& a, const db::ConfigKey& b) const {
+  std::vector<double> leads;
+  for (const Round& round : rounds_) leads.push_back(std::log(round.at(b) / round.at(a)));
+  const double middle = median(leads);
+  for (double& value : leads) value = std::abs(value - middle);
+  // From the median deviation, which one stalled launch does not move.
+  constexpr double deviations_per_median_deviation = 1.4826;
+  const double spread = leads.size() < 3 ? kAssumedSpread : deviations_per_median_deviation * median(leads);
+  return {middle, spread / std::sqrt(static_cast<double>(leads.size()))};
+}
+
+db::ConfigKey Finals::fastest() const {
+  return std::ranges::min(entrants_, {}, [&](const db::ConfigKey& config) { return seconds_of(config); });
+}
+
+bool Finals::is_settled() const {
+  if (entrants_.empty() || rounds_.size() >= kMostRounds) return true;
+  if (rounds_.size() < kLeastRounds) return false;
+  const db::ConfigKey leader = fastest();
+  return std::ranges::all_of(entrants_, [&](const db::ConfigKey& other) {
+    const auto [gain, error] = lead(leader, other);
+    return gain > 2 * kClearLead * error || error < kGainThatMatters / kClearLead;
+  });
+}
+
+db::ConfigKey Finals::winner() const {
+  db::ConfigKey leader = fastest();
+  if (!incumbent_) return leader;
+  const auto [gain, error] = lead(leader, *incumbent_);
+  return gain > std::max(kGainThatMatters, kClearLead * error) ? leader : *incumbent_;
+}
+
+}  // namespace clhone

@@ -1,0 +1,40 @@
+#include "tuner/tune/standings.hpp"
+
+#include <algorithm>
+
+namespace clhone {
+
+void Standings::note(const db::Trial& trial) {
+  Standing& standing = standings_[trial.config];
+  if (db::is_failure(trial.outcome)) standing = {.failed = true};
+  if (standing.failed || trial.outcome != db::Outcome::ok) return;
+  standing.seconds = trial.seconds;
+  if (trial.finalist) standing.seconds_as_finalist = trial.seconds;
+}
+
+std::optional<double> Standings::seconds_of(const db::ConfigKey& config) const {
+  const auto found = standings_.find(config);
+  return found == standings_.end() ? std::nullopt : found->second.seconds;
+}
+
+std::optional<double> Standings::best_seconds() const {
+  std::optional<double> best;
+  for (const auto& [config, standing] : standings_) {
+    if (standing.seconds && (!best || standing.seconds < best)) best = standing.seconds;
+  }
+  return best;
+}
+
+std::vector<db::ConfigKey> Standings::ordered_by(std::optional<double> Standing::*time) const {
+  std::vector<db::ConfigKey> configs;
+  for (const auto& [config, standing] : standings_) {
+    if (standing.*time) configs.push_back(config);
+  }
+  std::ranges::stable_sort(configs, {}, [&](const db::ConfigKey& config) { return *(standings_.at(config).*time); });
+  return configs;
+}
+
+std::vector<db::ConfigKey> Standings::ranking() const { return ordered_by(&Standing::seconds); }
+std::vector<db::ConfigKey> Standings::finalists() const { return ordered_by(&Standing::seconds_as_finalist); }
+
+}  // namespace clhone

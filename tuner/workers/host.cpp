@@ -1,0 +1,105 @@
+#include "tuner/workers/host.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+
+#ifdef _WIN32
+#include <io.h>
+#include <windows.h>
+#else
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
+
+namespace clhone::host {
+namespace {
+
+std::atomic<bool> interrupt_arrived = false;
+
+void note_interrupt(int signal) {
+  interrupt_arrived = true;
+  std::signal(signal, SIG_DFL);
+}
+
+}  // namespace
+
+bool interrupted() { return interrupt_arrived; }
+
+void catch_interrupts() {
+  std::signal(SIGINT, note_interrupt);
+  std::signal(SIGTERM, note_interrupt);
+#ifdef SIGPIPE
+  // Writing to a worker that has died is an ordinary event.
+  std::signal(SIGPIPE, SIG_IGN);
+#endif
+}
+
+#ifdef _WIN32
+
+void keep_from_children(Handle file) { SetHandleInformation(file, HANDLE_FLAG_INHERIT, 0); }
+void kill_process(Handle process) { TerminateProcess(process, EXIT_FAILURE); }
+
+std::filesystem::path own_executable() {
+  constexpr DWORD longest = 32768;
+  std::wstring path(longest, 0);
+  path.resize(GetModuleFileNameW(nullptr, path.data(), longest));
+  return path;
+}
+
+int terminal_columns() {
+  CONSOLE_SCREEN_BUFFER_INFO console{};
+  return GetConsoleScreenBufferInfo(GetStdHandle(STD_ERROR_HANDLE), &console) != 0 ? console.dwSize.X : 0;
+}
+
+std::FILE* become_worker() {
+  SetConsoleCtrlHandler(nullptr, TRUE);
+  SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+  std::FILE* replies = _fdopen(_dup(1), "wb");
+  _dup2(2, 1);
+  return replies;
+}
+
+std::string describe_exit(int native_status) {
+  return fmt::format("status {:#x}", static_cast<unsigned>(native_status));
+}
+
+#else
+
+void keep_from_children(Handle file) { fcntl(file, F_SETFD, FD_CLOEXEC); }
+void kill_process(Handle process) { kill(process, SIGKILL); }
+
+std::filesystem::path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+int terminal_columns() {
+  constexpr int usual = 80;
+  if (isatty(STDERR_FILENO) == 0) return 0;
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : usual;
+}
+
+std::FILE* become_worker() {
+  // Out of the tuner's group, signals from the terminal or a job scheduler do not reach it. Ignoring them would not
+  // do, as compilers install handlers of their own.
+  setsid();
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");
+  keep_from_children(fileno(replies));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  return replies;
+}
+
+std::string describe_exit(int native_status) {
+  if (!WIFSIGNALED(native_status)) return fmt::format("status {}", WEXITSTATUS(native_status));
+  return fmt::format("signal {} ({})", WTERMSIG(native_status), strsignal(WTERMSIG(native_status)));
+}
+
+#endif
+
+}  // namespace clhone::host

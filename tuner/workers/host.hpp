@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+
+/// What the tuner needs that differs between operating systems.
+namespace clhone::host {
+
+#ifdef _WIN32
+using Handle = void*;
+#else
+using Handle = int;
+#endif
+
+/// Stops a file's handle from being inherited.
+void keep_from_children(Handle file);
+void kill_process(Handle process);
+
+std::filesystem::path own_executable();
+/// The width of the terminal that stderr goes to; 0 where it goes to none.
+int terminal_columns();
+
+/// From now on a first Ctrl-C or termination request only sets `interrupted()`; a second one ends the process.
+void catch_interrupts();
+bool interrupted();
+
+/// Makes this process a worker: Ctrl-C does not reach it, it leaves no core file, and sends what drivers and kernels
+/// print to stderr. Returns the stream that was stdout.
+std::FILE* become_worker();
+
+/// "signal 11 (Segmentation fault)", from the status that the system reports for a process.
+std::string describe_exit(int native_status);
+
+}  // namespace clhone::host
