@@ -30,9 +30,10 @@ class CommandLine {
     add_inspections();
     add_tune();
     add_replay();
-    add(app_, "worker", "", [this]() -> int {
-      serve_as_worker(common_.device, parse_duration(common_.max_launch, "--max-launch"));
-    })->group("");
+    add(app_, "worker", "",
+        [this]() -> int { serve_as_worker(common_.device, word_, parse_duration(common_.max_launch, "--max-launch")); })
+        ->group("")
+        ->add_option("model", word_);
   }
 
   int run(int count, char** arguments) {

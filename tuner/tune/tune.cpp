@@ -52,7 +52,7 @@ std::vector<Prospect> hints_for(const Instance& instance, const DeviceInfo& devi
 
 PoolOptions pool_options(const DeviceInfo& device, std::size_t device_index, const TuneOptions& options) {
   return {.worker_arguments = {"worker", "--device", fmt::to_string(device_index), "--max-launch",
-                               fmt::format("{}s", options.max_launch)},
+                               fmt::format("{}s", options.max_launch), "--", device.model().name},
           .device_is_cpu = device.is_cpu(),
           .may_have_watchdog = device.may_have_watchdog,
           .show_worker_output = options.show_worker_output,

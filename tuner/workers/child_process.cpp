@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
+#include <boost/process/env.hpp>
+#include <boost/process/environment.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/io.hpp>
 #include <boost/process/pipe.hpp>
@@ -14,6 +16,9 @@
 namespace clhone {
 
 namespace process = boost::process;
+
+// Copied before any OpenCL call, as some ICD loaders cut OCL_ICD_FILENAMES short in place when they read it.
+static const process::environment kStartingEnvironment = boost::this_process::environment();
 
 struct ChildProcess::State {
   process::pipe requests;
@@ -31,8 +36,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments, bool share
   host::keep_from_children(state_->replies.pipe().native_source());
   const auto spawn = [&](const auto& errors) {
     return process::child(process::exe = boost::filesystem::path(host::own_executable().native()),
-                          process::args = arguments, (process::std_in < state_->requests),
-                          (process::std_out > state_->replies), errors);
+                          process::args = arguments, process::env = kStartingEnvironment,
+                          (process::std_in < state_->requests), (process::std_out > state_->replies), errors);
   };
   state_->child = shares_stderr ? spawn(process::std_err > stderr) : spawn(process::std_err > process::null);
   state_->reader = std::thread([&replies = state_->replies, listener = std::move(listener)] {

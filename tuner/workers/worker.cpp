@@ -19,8 +19,11 @@ constexpr double kShortestResetSeconds = 1;
 
 class Worker {
  public:
-  Worker(std::string device, double max_launch)
-      : replies_(host::become_worker()), device_name_(std::move(device)), max_launch_(max_launch) {}
+  Worker(std::string device, std::string model, double max_launch)
+      : replies_(host::become_worker()),
+        device_name_(std::move(device)),
+        model_(std::move(model)),
+        max_launch_(max_launch) {}
 
   void answer(const std::string& line) { send(reply_to(line)); }
 
@@ -33,6 +36,8 @@ class Worker {
   void start() {
     const DeviceList devices = list_devices();
     const Device& device = devices.usable[choose_device(devices, device_name_)];
+    if (device.info.model().name != model_)
+      throw Error("a worker sees other devices than the tuner, and not " + model_);
     may_have_watchdog_ = device.info.may_have_watchdog;
     examiner_.emplace(device, max_launch_, [this](Stage stage, double extra_seconds) {
       stage_ = stage;
@@ -69,6 +74,7 @@ class Worker {
 
   std::FILE* replies_;
   std::string device_name_;
+  std::string model_;
   double max_launch_;
   bool may_have_watchdog_ = false;
   std::optional<Examiner> examiner_;
@@ -78,8 +84,8 @@ class Worker {
 
 }  // namespace
 
-void serve_as_worker(const std::string& device, double max_launch) {
-  Worker worker(device, max_launch);
+void serve_as_worker(const std::string& device, const std::string& model, double max_launch) {
+  Worker worker(device, model, max_launch);
   Mailbox<std::string> requests;
   std::cin.tie(nullptr);
   std::thread([&requests] {
