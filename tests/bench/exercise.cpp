@@ -1,0 +1,144 @@
+#include "tests/bench/exercise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <random>
+#include <set>
+
+#include "src/support/fail.hpp"
+
+namespace clhone::bench {
+namespace {
+
+std::size_t index_of_name(const Problem& problem, std::string_view name) {
+  const std::vector<std::string>& names = problem.operation->names;
+  return static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+}
+
+std::int64_t size_named(const Problem& problem, std::string_view name) {
+  return problem.values.at(index_of_name(problem, name));
+}
+
+const std::string& trait_named(const Problem& problem, std::string_view name) {
+  const std::size_t index = index_of_name(problem, name);
+  return problem.operation->traits.at(index - problem.operation->size_count).values.at(problem.values.at(index));
+}
+
+Gemm gemm_of(const Problem& problem, const Instance& instance) {
+  const auto transpose = [&](std::string_view name) {
+    return trait_named(problem, name) == "n" ? Transpose::no : Transpose::yes;
+  };
+  Gemm gemm{.layout = trait_named(problem, "layout") == "row" ? Layout::row_major : Layout::column_major,
+            .transpose_a = transpose("transa"),
+            .transpose_b = transpose("transb"),
+            .m = size_named(problem, "m"),
+            .n = size_named(problem, "n"),
+            .k = size_named(problem, "k"),
+            .batch = size_named(problem, "batch")};
+  const std::array matrices{&gemm.a, &gemm.b, &gemm.c};
+  for (const View& view : instance.views()) {
+    *matrices.at(view.operand) = {.leading_dimension = view.axes[1].stride, .batch_stride = view.axes[2].stride};
+  }
+  return gemm;
+}
+
+/// Repeats one random block, for speed. Its length is prime, so that rows still differ.
+std::vector<std::byte> random_elements(const View& view, std::mt19937& random) {
+  constexpr std::int64_t kPeriod = 1'000'003;
+  std::vector<std::byte> bytes(view.span * view.type->bytes);
+  const std::size_t block = std::min(view.span, kPeriod) * view.type->bytes;
+  std::uniform_real_distribution<float> uniform(-1, 1);
+  for (std::size_t at = 0; at < block; at += view.type->bytes) view.type->encode(uniform(random), &bytes[at]);
+  for (std::size_t at = block; at < bytes.size(); at += block) {
+    std::memcpy(&bytes[at], bytes.data(), std::min(block, bytes.size() - at));
+  }
+  return bytes;
+}
+
+/// Every corner, then as many on edges and faces as inside.
+std::set<Sizes> sample_positions(const View& output, std::int64_t count, std::mt19937& random) {
+  const std::int64_t corners = std::int64_t{1} << output.axes.size();
+  std::set<Sizes> positions;
+  for (std::int64_t sample = 0; sample < corners + count; ++sample) {
+    Sizes position{};
+    std::int64_t corner = sample;
+    for (const View::Axis& axis : output.axes) {
+      const bool at_an_end = sample < corners || random() % 3 == 0;
+      const bool at_far_end = (sample < corners ? corner : static_cast<std::int64_t>(random())) % 2 == 1;
+      const std::int64_t last = axis.extent - 1;
+      position[axis.size] =
+          at_an_end ? at_far_end * last : std::uniform_int_distribution<std::int64_t>(0, last)(random);
+      corner /= 2;
+    }
+    positions.insert(position);
+  }
+  return positions;
+}
+
+std::size_t first_byte_at(const View& view, const Sizes& position) {
+  std::int64_t element = 0;
+  for (const View::Axis& axis : view.axes) element += position[axis.size] * axis.stride;
+  return element * view.type->bytes;
+}
+
+}  // namespace
+
+Routine routine_of(const Problem& problem) {
+  const Instance instance(problem);
+  if (std::ranges::any_of(instance.views(), [](const View& view) { return view.span == 0; })) {
+    fail("{} is empty, so there is nothing to time", to_string(problem));
+  }
+  for (const BufferSpec& buffer : problem.operation->buffers) {
+    if (problem.values[buffer.alignment] != kMaxAlignment) fail("the benchmarks take no {} alignment", buffer.name);
+  }
+  if (problem.operation->label == "gemm" && trait_named(problem, "type") == "f32") return gemm_of(problem, instance);
+  fail("the benchmarks have no routine for {}", to_string(problem));
+}
+
+Exercise::Exercise(const Problem& problem) : instance_(problem), task_{routine_of(problem)} {
+  std::mt19937 random;
+  task_.inputs.resize(instance_.views().size() - 1);
+  for (const View& view : instance_.views()) {
+    if (!view.output) task_.inputs.at(view.operand) = random_elements(view, random);
+  }
+  task_.output_bytes = instance_.output().span * instance_.output().type->bytes;
+
+  constexpr std::int64_t kMostTerms = 30'000'000;  // Very long sums get fewer samples.
+  const std::int64_t depth = instance_.sizes()[instance_.operation().reduction.value()];
+  for (const Sizes& position :
+       sample_positions(instance_.output(), std::min(kMostTerms / depth, std::int64_t{400}), random)) {
+    samples_.push_back(sample_at(position));
+  }
+}
+
+Exercise::Sample Exercise::sample_at(Sizes position) const {
+  Sample sample{first_byte_at(instance_.output(), position)};
+  const std::size_t reduction = instance_.operation().reduction.value();
+  const std::int64_t depth = instance_.sizes()[reduction];
+  for (; position[reduction] < depth; ++position[reduction]) {
+    double term = 1;
+    for (const View& view : instance_.views()) {
+      if (!view.output) term *= view.type->decode(&task_.inputs[view.operand][first_byte_at(view, position)]);
+    }
+    sample.value += term;
+    sample.magnitude += std::abs(term);
+  }
+  return sample;
+}
+
+double Exercise::error_of(Runner& runner) const {
+  const ElementType& type = *instance_.output().type;
+  std::vector<std::byte> element(type.bytes);
+  double largest = 0;
+  for (const Sample& sample : samples_) {
+    runner.read_output(sample.first_byte, element);
+    const double difference = std::abs(type.decode(element.data()) - sample.value);
+    if (std::isnan(difference)) return std::numeric_limits<double>::infinity();
+    if (difference > 0) largest = std::max(largest, difference / sample.magnitude);
+  }
+  return largest;
+}
+
+}  // namespace clhone::bench
