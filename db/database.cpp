@@ -31,6 +31,16 @@ std::unique_ptr<Connection> load_into_memory(const std::filesystem::path& name,
   return for_reading_only(std::move(connection));
 }
 
+void store_trials(Connection& connection, Writer& writer, std::span<const Trial> trials) {
+  for (const Trial& trial : trials) {
+    const Contest contest = contest_of(trial);
+    writer.add(contest, measurement_of(trial));
+    Query(connection, "DELETE FROM attempts WHERE (contest, parameters) = (?,?)", writer.enter(contest),
+          trial.config.parameters)
+        .run();
+  }
+}
+
 }  // namespace
 
 struct Database::State {
@@ -107,18 +117,18 @@ std::vector<Trial> Database::trials(const Setting& setting, const ProblemKey& pr
 
 void Database::add(std::span<const Trial> trials) {
   Writer writer(connection());
-  for (const Trial& trial : trials) {
-    const Contest contest = contest_of(trial);
-    writer.add(contest, measurement_of(trial));
-    Query(connection(), "DELETE FROM attempts WHERE (contest, parameters) = (?,?)", writer.enter(contest),
-          trial.config.parameters)
-        .run();
-  }
+  store_trials(connection(), writer, trials);
   writer.commit();
 }
 
 void Database::begin_attempt(const Setting& setting, const ProblemKey& problem, const ConfigKey& config) {
+  add_and_begin_attempt({}, setting, problem, config);
+}
+
+void Database::add_and_begin_attempt(std::span<const Trial> trials, const Setting& setting, const ProblemKey& problem,
+                                     const ConfigKey& config) {
   Writer writer(connection());
+  store_trials(connection(), writer, trials);
   Query(connection(),
         "INSERT INTO attempts (contest, parameters, unfinished) VALUES (?,?,1) "
         "ON CONFLICT (contest, parameters) DO UPDATE SET unfinished = unfinished + 1",

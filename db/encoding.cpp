@@ -36,6 +36,7 @@ std::string escape(std::string_view text, std::string_view reserved) {
 }
 
 std::optional<std::string> unescape(std::string_view text) {
+  if (text.find('\\') == std::string_view::npos) return std::string(text);
   std::string plain;
   for (auto backslash = text.find('\\'); backslash != std::string_view::npos; backslash = text.find('\\')) {
     plain += text.substr(0, backslash);

@@ -93,11 +93,10 @@ class Workload {
   std::int64_t clock_ = 1'700'000'000'000'000;
 };
 
-void bench_merge(const fs::path& folder, int scale) {
-  constexpr int trials_each = 100;
+void bench_merge(const fs::path& folder, int scale, int trials_each) {
   const std::vector<fs::path> inputs{folder / "0.db", folder / "1.db", folder / "2.db", folder / "3.db"};
   Workload workload(4, 4);
-  for (const fs::path& input : inputs) workload.fill(input, 2'500 * scale, trials_each);
+  for (const fs::path& input : inputs) workload.fill(input, 250'000 / trials_each * scale, trials_each);
   MergeCounts counts;
   const double seconds = seconds_for([&] { counts = merge(folder / "merged.db", inputs); });
   fmt::print("merge of {} trials, {} a problem: {:.1f} s, peak memory {}, file {} MB\n", counts.added, trials_each,
@@ -117,12 +116,14 @@ void bench_lookup(const fs::path& folder, int scale, int devices, int types) {
     look_up(database);
   });
   Database database = Database::read(file, 1s);
-  const auto later = sorted_times(2'000, [&] { look_up(database); });
   fmt::print("{} winners, {} devices x {} traits:\n", 100'000 * scale, devices, types);
   fmt::print("  open and first lookup: median {:.2f} ms, worst {:.2f} ms\n", quantile(first, 0.5) * 1e3,
              first.back() * 1e3);
-  fmt::print("  lookups of new shapes: median {:.0f} us, 99th percentile {:.0f} us\n", quantile(later, 0.5) * 1e6,
-             quantile(later, 0.99) * 1e6);
+  for (const char* which : {"first", "next"}) {
+    const auto times = sorted_times(5'000, [&] { look_up(database); });
+    fmt::print("  {} 5000 lookups of random shapes: median {:.0f} us, 99th percentile {:.0f} us\n", which,
+               quantile(times, 0.5) * 1e6, quantile(times, 0.99) * 1e6);
+  }
 }
 
 void bench_small_jobs(const fs::path& folder) {
@@ -143,8 +144,12 @@ void bench_small_jobs(const fs::path& folder) {
     database.begin_attempt(trial.setting, trial.problem, trial.config);
     database.add({&trial, 1});
   });
-  fmt::print("begin_attempt and add, after 10000 trials of the problem: median {:.2f} ms\n",
-             quantile(stores, 0.5) * 1e3);
+  const auto joint_stores = sorted_times(100, [&] {
+    const Trial finished = trial;
+    database.add_and_begin_attempt({&finished, 1}, trial.setting, trial.problem, workload.next_config(trial).config);
+  });
+  fmt::print("an attempt and a trial, after 10000 of the problem: median {:.1f} ms in two commits, {:.1f} ms in one\n",
+             quantile(stores, 0.5) * 1e3, quantile(joint_stores, 0.5) * 1e3);
 }
 
 template <class Bench>
@@ -166,7 +171,8 @@ int main(int argc, char** argv) try {
   const int scale = argc > 1 ? parse_number<int>(argv[1]).value_or(0) : 1;
   if (argc > 2 || scale < 1 || scale > 1000) throw std::invalid_argument("usage: bench_database [SCALE, 1 to 1000]");
   // First, so that the peak memory is the merge's.
-  in_new_folder([&](const fs::path& folder) { bench_merge(folder, scale); });
+  in_new_folder([&](const fs::path& folder) { bench_merge(folder, scale, 100); });
+  in_new_folder([&](const fs::path& folder) { bench_merge(folder, scale, 10); });
   in_new_folder([&](const fs::path& folder) { bench_lookup(folder, scale, 1, 1); });
   in_new_folder([&](const fs::path& folder) { bench_lookup(folder, scale, 4, 8); });
   in_new_folder(bench_small_jobs);
