@@ -66,7 +66,10 @@ TuneOptions tune_options(const CommonOptions& common, const TuneArguments& argum
 }
 
 /// Separate GPUs run at once. A CPU runs alone, as it is also what builds the others' kernels.
-void run_tunes(std::vector<DeviceTune>& tunes, const TuneOptions& options, bool print_results) {
+void run_tunes(std::vector<DeviceTune>& tunes, TuneOptions options, bool print_results) {
+  const auto cpus = std::ranges::count_if(tunes, [](const DeviceTune& one) { return one.device.is_cpu(); });
+  const auto turns = cpus + (cpus < std::ssize(tunes) ? 1 : 0);
+  if (options.budget) *options.budget /= static_cast<double>(turns);
   const int columns = tunes.size() == 1 ? host::terminal_columns() : 0;
   const auto run = [&](DeviceTune& one) {
     ProgressDisplay display(one.device.model().name, columns, print_results);
@@ -101,7 +104,7 @@ Json result_json(const TuneResult& result, const DeviceInfo& device) {
 }
 
 /// Says on stderr what is left without a winner, and returns the exit status.
-int conclude(const std::vector<DeviceTune>& tunes) {
+int conclude(const std::vector<DeviceTune>& tunes, bool has_budget) {
   if (host::interrupted()) {
     fmt::print(
         stderr,
@@ -114,8 +117,9 @@ int conclude(const std::vector<DeviceTune>& tunes) {
     for (const TuneResult& result : one.results) {
       if (result.winner) continue;
       std::vector<std::string> counts;
-      for (const auto& [outcome, kind] : result.failures)
+      for (const auto& [outcome, kind] : result.failures) {
         counts.push_back(fmt::format("{} {}", kind.count, db::name_of(outcome)));
+      }
       if (result.earlier_trials > 0) counts.push_back(fmt::format("{} failed earlier", result.earlier_trials));
       if (counts.empty()) {
         ++unreached;
@@ -125,8 +129,10 @@ int conclude(const std::vector<DeviceTune>& tunes) {
       status = 1;
     }
   }
-  if (unreached > 0)
-    fmt::print(stderr, "clhone: {} of the problems got no trial; a longer --budget would reach them\n", unreached);
+  if (unreached > 0) {
+    fmt::print(stderr, "clhone: {} of the problems got no trial; {}\n", unreached,
+               has_budget ? "a longer --budget would reach them" : "this shard has none of their configs");
+  }
   return status;
 }
 
@@ -156,7 +162,7 @@ int tune(const CommonOptions& common, const TuneArguments& arguments) {
     for (const TuneResult& result : one.results) results.push_back(result_json(result, one.device));
   }
   if (common.json) print_json(results);
-  return conclude(tunes);
+  return conclude(tunes, options.budget.has_value());
 }
 
 }  // namespace clhone::cli

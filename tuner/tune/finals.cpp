@@ -8,6 +8,9 @@
 namespace clhone {
 namespace {
 
+constexpr std::size_t kFinalistsOfEachKind = 4;
+constexpr double kContenderRatio = 1.2;
+
 constexpr std::size_t kLeastRounds = 5;
 constexpr std::size_t kMostRounds = 15;
 constexpr double kGainThatMatters = 0.005;
@@ -59,6 +62,24 @@ db::ConfigKey Finals::winner() const {
   if (!incumbent_) return leader;
   const auto [gain, error] = lead(leader, *incumbent_);
   return gain > std::max(kGainThatMatters, kClearLead * error) ? leader : *incumbent_;
+}
+
+Finals finals_among(const Standings& standings, const std::optional<db::ConfigKey>& defaults) {
+  std::vector<db::ConfigKey> entrants = standings.finalists();
+  entrants.resize(std::min(entrants.size(), kFinalistsOfEachKind));
+  const bool defaults_passed = defaults && standings.seconds_of(*defaults);
+  std::optional<db::ConfigKey> incumbent = defaults_passed ? defaults : std::nullopt;
+  if (!entrants.empty()) incumbent = entrants.front();
+
+  const auto enter = [&](const db::ConfigKey& config) {
+    if (std::ranges::count(entrants, config) == 0) entrants.push_back(config);
+  };
+  const std::vector<db::ConfigKey> ranking = standings.ranking();
+  for (std::size_t place = 0; place < std::min(ranking.size(), kFinalistsOfEachKind); ++place) {
+    if (*standings.seconds_of(ranking[place]) <= kContenderRatio * *standings.best_seconds()) enter(ranking[place]);
+  }
+  if (defaults_passed) enter(*defaults);
+  return {entrants, incumbent};
 }
 
 }  // namespace clhone

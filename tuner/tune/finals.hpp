@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "db/records.hpp"
+#include "tuner/tune/standings.hpp"
 
 namespace clhone {
 
@@ -40,5 +41,9 @@ class Finals {
   std::optional<db::ConfigKey> incumbent_;
   std::vector<Round> rounds_;
 };
+
+/// The finals of earlier winners, the fastest few, and the defaults if they passed. The incumbent is the stored
+/// winner, or else the defaults.
+Finals finals_among(const Standings& standings, const std::optional<db::ConfigKey>& defaults);
 
 }  // namespace clhone

@@ -2,28 +2,13 @@
 
 #include <deque>
 #include <functional>
-#include <map>
+#include <set>
 
-#include "db/database.hpp"
 #include "src/lookup/shortlist.hpp"
 #include "tuner/space/tuning_space.hpp"
-#include "tuner/tune/finals.hpp"
-#include "tuner/tune/standings.hpp"
-#include "tuner/tune/tuning.hpp"
-#include "tuner/workers/worker_pool.hpp"
+#include "tuner/tune/ledger.hpp"
 
 namespace clhone {
-
-/// What the problems of one tune share.
-struct TuneContext {
-  const TuneOptions& options;
-  const DeviceInfo& device;
-  db::Database& database;
-  WorkerPool& pool;
-  int device_resets = 0;
-  /// How long a trial has lately taken from submission to result.
-  double trial_latency = 0;
-};
 
 /// Searches one problem's configs, stores every trial, and settles the winner.
 class ProblemTuner {
@@ -41,7 +26,6 @@ class ProblemTuner {
   TuneResult run(const Deadlines& deadlines);
 
  private:
-  void take_up_stored_trials();
   [[nodiscard]] std::size_t worker_count() const;
 
   void search(const Deadlines& deadlines);
@@ -51,31 +35,26 @@ class ProblemTuner {
   bool start_trial();
   void take_trial(const WorkerPool::Done& done);
 
-  [[nodiscard]] Finals enter_finalists() const;
-  void hold_finals(double deadline);
-  bool play_round(Finals& finals, double deadline);
-  void store_verdict(const Finals& finals);
+  /// Tries once more the configs that a rival, since discredited, made look hopeless. False where it tried none.
+  bool retry_dropped(double deadline);
+  void settle_winner(double deadline);
 
-  [[nodiscard]] db::Trial trial_of(const db::ConfigKey& config, const Result& result) const;
-  void store(const std::vector<db::Trial>& trials);
-  [[nodiscard]] Config config_of(const db::ConfigKey& key) const;
+  [[nodiscard]] const Standings& standings() const { return ledger_.standings(); }
+  void tick(bool in_finals) const { tick_(trials_, standings().best_seconds(), in_finals); }
 
   TuneContext& context_;
   Tick tick_;
-  Instance instance_;
-  db::ProblemKey key_;
-  std::string word_;
+  double began_;
+  Ledger ledger_;
   TuningSpace space_;
   search::Search search_;
-  Standings standings_;
   std::optional<db::ConfigKey> default_;
-  std::map<db::ConfigKey, int> unfinished_;  ///< Configs that were running when an earlier tune died.
-  std::deque<db::ConfigKey> suspects_;       ///< Those of them that the search has asked for.
+  std::set<db::ConfigKey> retried_;
+  std::deque<db::ConfigKey> suspects_;  ///< Asked for by the search, but running when an earlier tune died.
   bool suspect_is_running_ = false;
   std::size_t started_ = 0;
+  std::size_t trials_ = 0;
   std::size_t trials_at_last_gain_ = 0;
-  double began_;
-  TuneResult result_;
 };
 
 }  // namespace clhone

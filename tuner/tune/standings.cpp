@@ -7,7 +7,12 @@ namespace clhone {
 void Standings::note(const db::Trial& trial) {
   Standing& standing = standings_[trial.config];
   if (db::is_failure(trial.outcome)) standing = {.failed = true};
-  if (standing.failed || trial.outcome != db::Outcome::ok) return;
+  if (standing.failed) return;
+  if (trial.outcome == db::Outcome::too_slow) {
+    if (!standing.seconds) standing.estimate = trial.seconds;
+    return;
+  }
+  standing.estimate.reset();
   standing.seconds = trial.seconds;
   if (trial.finalist) standing.seconds_as_finalist = trial.seconds;
 }
@@ -36,5 +41,18 @@ std::vector<db::ConfigKey> Standings::ordered_by(std::optional<double> Standing:
 
 std::vector<db::ConfigKey> Standings::ranking() const { return ordered_by(&Standing::seconds); }
 std::vector<db::ConfigKey> Standings::finalists() const { return ordered_by(&Standing::seconds_as_finalist); }
+
+std::optional<db::ConfigKey> Standings::winner() const {
+  std::vector<db::ConfigKey> order = finalists();
+  if (order.empty()) order = ranking();
+  return order.empty() ? std::nullopt : std::optional(order.front());
+}
+
+std::vector<db::ConfigKey> Standings::wrongly_dropped() const {
+  const std::optional<double> best = best_seconds();
+  std::vector<db::ConfigKey> dropped = ordered_by(&Standing::estimate);
+  std::erase_if(dropped, [&](const db::ConfigKey& config) { return best && standings_.at(config).estimate >= best; });
+  return dropped;
+}
 
 }  // namespace clhone

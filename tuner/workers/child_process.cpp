@@ -1,6 +1,5 @@
 #include "tuner/workers/child_process.hpp"
 
-#include <algorithm>
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
 #include <boost/process/env.hpp>
@@ -10,8 +9,6 @@
 #include <boost/process/pipe.hpp>
 #include <mutex>
 #include <thread>
-
-#include "tuner/workers/host.hpp"
 
 namespace clhone {
 
@@ -69,10 +66,10 @@ void ChildProcess::kill() {
   if (state_->child.running(ignored)) host::kill_process(state_->child.native_handle());
 }
 
-std::string ChildProcess::exit_description() {
+host::Exit ChildProcess::exit() {
   std::error_code ignored;
   state_->child.wait(ignored);
-  return host::describe_exit(state_->child.native_exit_code());
+  return host::exit_of(state_->child.native_exit_code());
 }
 
 }  // namespace clhone

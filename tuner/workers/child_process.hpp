@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tuner/workers/host.hpp"
+
 namespace clhone {
 
 /// Another process of this program, spoken to in lines. It is killed when this is destroyed.
@@ -21,7 +23,7 @@ class ChildProcess {
   /// Asks nothing and waits for nothing.
   void kill();
   /// How it ended, once the listener has been told that it has.
-  std::string exit_description();
+  host::Exit exit();
 
  private:
   struct State;

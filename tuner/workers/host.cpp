@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 #ifdef _WIN32
@@ -17,19 +18,26 @@
 #include <unistd.h>
 #endif
 
+#include "src/support/numbers.hpp"
+
 namespace clhone::host {
 namespace {
 
-std::atomic<bool> interrupt_arrived = false;
+// `timeout` and other wrappers pass one request on twice.
+constexpr double kEchoSeconds = 1;
+
+std::atomic<double> interrupted_at = 0;
 
 void note_interrupt(int signal) {
-  interrupt_arrived = true;
-  std::signal(signal, SIG_DFL);
+  double first = 0;
+  const bool insists = !interrupted_at.compare_exchange_strong(first, now()) && now() - first > kEchoSeconds;
+  std::signal(signal, insists ? SIG_DFL : note_interrupt);
+  if (insists) std::raise(signal);
 }
 
 }  // namespace
 
-bool interrupted() { return interrupt_arrived; }
+bool interrupted() { return interrupted_at != 0; }
 
 void catch_interrupts() {
   std::signal(SIGINT, note_interrupt);
@@ -65,16 +73,26 @@ std::FILE* become_worker() {
   return replies;
 }
 
-std::string describe_exit(int native_status) {
-  return fmt::format("status {:#x}", static_cast<unsigned>(native_status));
-}
+void end_worker() { std::_Exit(EXIT_SUCCESS); }
+
+Exit exit_of(int native_status) { return {fmt::format("status {:#x}", static_cast<unsigned>(native_status))}; }
 
 #else
 
 void keep_from_children(Handle file) { fcntl(file, F_SETFD, FD_CLOEXEC); }
-void kill_process(Handle process) { kill(process, SIGKILL); }
 
-std::filesystem::path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }
+void kill_process(Handle process) {
+  // It leads no group in its first moments.
+  kill(process, SIGKILL);
+  killpg(process, SIGKILL);
+}
+
+std::filesystem::path own_executable() {
+  // The link still works after an upgrade has replaced the file, but it would name the workers "exe".
+  const std::filesystem::path link = "/proc/self/exe";
+  const std::filesystem::path file = std::filesystem::read_symlink(link);
+  return std::filesystem::exists(file) ? file : link;
+}
 
 int terminal_columns() {
   constexpr int usual = 80;
@@ -84,8 +102,8 @@ int terminal_columns() {
 }
 
 std::FILE* become_worker() {
-  // Out of the tuner's group, signals from the terminal or a job scheduler do not reach it. Ignoring them would not
-  // do, as compilers install handlers of their own.
+  // Out of the tuner's group, signals from the terminal do not reach it. Ignoring them would not do,
+  // as compilers install handlers of their own.
   setsid();
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -95,9 +113,16 @@ std::FILE* become_worker() {
   return replies;
 }
 
-std::string describe_exit(int native_status) {
-  if (!WIFSIGNALED(native_status)) return fmt::format("status {}", WEXITSTATUS(native_status));
-  return fmt::format("signal {} ({})", WTERMSIG(native_status), strsignal(WTERMSIG(native_status)));
+void end_worker() {
+  if (getsid(0) == getpid()) killpg(getpid(), SIGKILL);
+  std::_Exit(EXIT_SUCCESS);
+}
+
+Exit exit_of(int native_status) {
+  if (!WIFSIGNALED(native_status)) return {fmt::format("status {}", WEXITSTATUS(native_status))};
+  const int signal = WTERMSIG(native_status);
+  return {fmt::format("signal {} ({})", signal, strsignal(signal)),
+          signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP};
 }
 
 #endif

@@ -15,13 +15,15 @@ using Handle = int;
 
 /// Stops a file's handle from being inherited.
 void keep_from_children(Handle file);
+/// With whatever it has started, such as a linker.
 void kill_process(Handle process);
 
 std::filesystem::path own_executable();
 /// The width of the terminal that stderr goes to; 0 where it goes to none.
 int terminal_columns();
 
-/// From now on a first Ctrl-C or termination request only sets `interrupted()`; a second one ends the process.
+/// From now on a first Ctrl-C or termination request only sets `interrupted()`; one that comes a
+/// while later ends the process.
 void catch_interrupts();
 bool interrupted();
 
@@ -29,7 +31,15 @@ bool interrupted();
 /// print to stderr. Returns the stream that was stdout.
 std::FILE* become_worker();
 
-/// "signal 11 (Segmentation fault)", from the status that the system reports for a process.
-std::string describe_exit(int native_status);
+/// Ends this worker at once, with whatever it has started.
+[[noreturn]] void end_worker();
+
+struct Exit {
+  std::string description;    ///< "signal 11 (Segmentation fault)".
+  bool from_outside = false;  ///< As by a job scheduler, or the system when it lacks memory.
+};
+
+/// From the status that the system reports for a process.
+Exit exit_of(int native_status);
 
 }  // namespace clhone::host

@@ -1,6 +1,5 @@
 #include "tuner/workers/worker.hpp"
 
-#include <cstdlib>
 #include <iostream>
 #include <thread>
 
@@ -90,7 +89,7 @@ void serve_as_worker(const std::string& device, const std::string& model, double
   std::cin.tie(nullptr);
   std::thread([&requests] {
     for (std::string line; std::getline(std::cin, line);) requests.post(line);
-    std::_Exit(EXIT_SUCCESS);
+    host::end_worker();
   }).detach();
   while (true) {
     constexpr double a_while = 3600;

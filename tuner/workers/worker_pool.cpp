@@ -1,7 +1,9 @@
 #include "tuner/workers/worker_pool.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "src/support/fail.hpp"
 #include "src/support/numbers.hpp"
@@ -51,6 +53,17 @@ std::size_t WorkerPool::in_flight() const {
 
 bool WorkerPool::has_room() const { return in_flight() < capacity_ && may_start_building(); }
 
+double WorkerPool::attended_seconds() {
+  const double before = std::exchange(last_attended_at_, now());
+  return attended_ += std::min(last_attended_at_ - before, 3 * kTickSeconds);
+}
+
+WorkerPool::Slots::iterator WorkerPool::overdue_slot() {
+  return std::ranges::find_if(slots_, [time = attended_seconds()](const Slot& slot) {
+    return (slot.state == Slot::State::building || slot.state == Slot::State::measuring) && time > slot.deadline;
+  });
+}
+
 void WorkerPool::submit(Job job) {
   waiting_.push_back({std::move(job), now()});
   dispatch();
@@ -97,7 +110,7 @@ void WorkerPool::dispatch() {
     next = waiting_.erase(next);
     slot->state = Slot::State::building;
     slot->stage = Stage::preparing;
-    slot->deadline = now() + kPreparingTimeout;
+    slot->deadline = attended_seconds() + kPreparingTimeout;
     // On a CPU the first launch is part of building.
     if (options_.device_is_cpu) announce(*slot->assignment);
     slot->process->send(protocol::encode(slot->assignment->job));
@@ -114,7 +127,7 @@ void WorkerPool::grant_turn() {
   announce(*slot->assignment);
   slot->state = Slot::State::measuring;
   slot->stage = Stage::preparing;
-  slot->deadline = now() + kPreparingTimeout;
+  slot->deadline = attended_seconds() + kPreparingTimeout;
   const bool is_cold = !last_measured_ || now() - *last_measured_ > kSecondsToCoolDown;
   slot->process->send(protocol::encode(Turn{hooks_.best_seconds(), is_cold}));
 }
@@ -124,13 +137,11 @@ std::optional<WorkerPool::Done> WorkerPool::wait(double seconds) {
   std::optional<Done> done;
   do {
     dispatch();
-    const auto urgent = std::ranges::min_element(slots_, {}, [](const Slot& slot) {
-      return slot.state == Slot::State::building || slot.state == Slot::State::measuring ? slot.deadline : INFINITY;
-    });
-    const bool is_timed = any_in(Slot::State::building) || any_in(Slot::State::measuring);
-    const auto letter = mail_.take(std::max(0.0, (is_timed ? std::min(stop, urgent->deadline) : stop) - now()));
+    // A late job is given up only once its worker has nothing more to say.
+    const auto overdue = overdue_slot();
+    const auto letter = mail_.take(overdue != slots_.end() ? 0 : std::max(0.0, stop - now()));
     if (!letter) {
-      if (is_timed && now() >= urgent->deadline) done = handle_timeout(urgent);
+      if (overdue != slots_.end()) done = handle_timeout(overdue);
       continue;
     }
     const auto& [id, line] = *letter;
@@ -150,7 +161,8 @@ std::optional<WorkerPool::Done> WorkerPool::handle(Slots::iterator slot, const p
   if (const auto* entered = std::get_if<protocol::Entered>(&reply)) {
     const std::array timeouts{kPreparingTimeout, options_.build_timeout, options_.run_timeout};
     slot->stage = entered->stage;
-    slot->deadline = now() + timeouts.at(static_cast<std::size_t>(entered->stage)) + entered->extra_seconds;
+    slot->deadline =
+        attended_seconds() + timeouts.at(static_cast<std::size_t>(entered->stage)) + entered->extra_seconds;
   } else if (const auto* finished = std::get_if<protocol::Finished>(&reply)) {
     return finish(slot, finished->result);
   } else if (const auto* failed = std::get_if<protocol::Failed>(&reply)) {
@@ -179,12 +191,14 @@ void WorkerPool::retry(Slots::iterator slot, const std::string& message) {
 }
 
 std::optional<WorkerPool::Done> WorkerPool::handle_death(Slots::iterator slot) {
-  const std::string how = slot->process->exit_description();
+  const auto [how, from_outside] = slot->process->exit();
   std::optional<Done> done;
   if (!slot->assignment) {
     dismiss(slot);
   } else if (slot->stage == Stage::preparing) {
     retry(slot, "a worker died before it reached any config, with " + how);
+  } else if (from_outside && !slot->assignment->retried) {
+    retry(slot, how);
   } else {
     const char* doing = slot->stage == Stage::building ? "building" : "running";
     done =

@@ -41,6 +41,8 @@ class WorkerPool {
     double seconds_in_pool;
   };
 
+  static constexpr double kTickSeconds = 0.1;
+
   explicit WorkerPool(PoolOptions options);
   ~WorkerPool();
 
@@ -52,9 +54,9 @@ class WorkerPool {
   [[nodiscard]] std::size_t in_flight() const;
   void submit(Job job);
 
-  /// Drives the workers until a job is done, or for `seconds`. Throws Error where fresh workers fail for reasons
-  /// that are not a config's.
-  std::optional<Done> wait(double seconds);
+  /// Drives the workers until a job is done, or for `seconds`, a tick at most. Throws Error where fresh workers fail
+  /// for reasons that are not a config's.
+  std::optional<Done> wait(double seconds = kTickSeconds);
 
   /// Gives up every job in flight.
   void abandon();
@@ -74,13 +76,16 @@ class WorkerPool {
     State state = State::idle;
     std::optional<Assignment> assignment;
     Stage stage = Stage::preparing;
-    double deadline = 0;
+    double deadline = 0;              ///< In attended seconds.
     std::set<db::ConfigKey> configs;  ///< That it has built.
   };
   using Slots = std::list<Slot>;
 
   [[nodiscard]] bool any_in(Slot::State state) const;
   [[nodiscard]] bool may_start_building() const;
+  /// A clock that all but stands still while the tuner is suspended, so that a pause makes no job overdue.
+  double attended_seconds();
+  Slots::iterator overdue_slot();
   Slot* slot_for(const Job& job);
   Slot& spawn();
   void announce(Assignment& assignment) const;
@@ -97,6 +102,8 @@ class WorkerPool {
   Hooks hooks_;
   std::size_t capacity_ = 1;
   int next_id_ = 0;
+  double attended_ = 0;
+  double last_attended_at_ = 0;
   std::optional<double> last_measured_;
   Mailbox<std::pair<int, std::optional<std::string>>> mail_;
   std::list<Assignment> waiting_;

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "db/database.hpp"
+#include "src/spec/instance.hpp"
+#include "tuner/tune/standings.hpp"
+#include "tuner/tune/tuning.hpp"
+#include "tuner/workers/worker_pool.hpp"
+
+namespace clhone {
+
+/// What the problems of one tune share.
+struct TuneContext {
+  const TuneOptions& options;
+  const DeviceInfo& device;
+  db::Database& database;
+  WorkerPool& pool;
+  int device_resets = 0;
+  /// How long a trial has lately taken from submission to result.
+  double trial_latency = 0;
+};
+
+/// One problem's trials on one device: it stores them, and knows what they add up to.
+class Ledger {
+ public:
+  struct Entry {
+    db::ConfigKey config;
+    Result result;
+    bool finalist = false;
+  };
+
+  /// Takes up the stored trials that are valid for the spec as it is now.
+  Ledger(TuneContext& context, const Problem& problem);
+
+  [[nodiscard]] const Instance& instance() const { return instance_; }
+  [[nodiscard]] const Standings& standings() const { return standings_; }
+  [[nodiscard]] Config config_of(const db::ConfigKey& key) const;
+  [[nodiscard]] Job job_for(const db::ConfigKey& config, Job::Purpose purpose = Job::Purpose::trial) const;
+
+  /// In one transaction. Throws Error once the device has been reset too often to go on.
+  void store(const std::vector<Entry>& entries);
+
+  /// For the pool. They mark each running trial in the database, and refer to this object.
+  [[nodiscard]] WorkerPool::Hooks hooks();
+  /// How often each config was running when an earlier tune died.
+  [[nodiscard]] const std::map<db::ConfigKey, int>& deaths() const { return deaths_; }
+
+  /// The winner as lookups will find it, and this run's failures.
+  [[nodiscard]] TuneResult result() const;
+
+ private:
+  void count(const db::Trial& trial);
+
+  TuneContext& context_;
+  Instance instance_;
+  db::ProblemKey key_;
+  std::string word_;
+  std::map<db::ConfigKey, int> deaths_;
+  Standings standings_;
+  std::int64_t last_measured_at_ = 0;
+  TuneResult result_;
+};
+
+}  // namespace clhone
