@@ -51,6 +51,7 @@ void Examiner::build(const Job& job) {
   announce_(Stage::building, 0);
   const double start = now();
   const Config config = config_from(job.config, *instance_, workbench_.info());
+  if (config.key() != job.config) throw Error("the variant " + job.config.variant + " has changed during the tune");
   built_ = workbench_.build(config, *instance_, Workbench::Binaries::uncached);
   if (!workbench_.info().is_cpu() || paces_.contains(job.config)) return;
   announce_(Stage::running, 10 * (now() - start));
