@@ -1,4 +1,5 @@
 #include <cblas.h>
+#include <sched.h>
 
 #include <algorithm>
 
@@ -30,17 +31,40 @@ class AlignedBytes {
   std::size_t size_;
 };
 
+cpu_set_t allowed_cores() {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  return cores;
+}
+
+void run_on(const cpu_set_t& cores) { sched_setaffinity(0, sizeof cores, &cores); }
+
+/// One allowed core for each thread. Two spinning threads that shared a core would wait for each other's time slices.
+std::vector<cpu_set_t> seats_for(std::size_t threads) {
+  const cpu_set_t allowed = allowed_cores();
+  std::vector<cpu_set_t> seats;
+  for (int core = 0; core < CPU_SETSIZE && seats.size() < threads; ++core) {
+    if (CPU_ISSET(core, &allowed) == 0) continue;
+    cpu_set_t& seat = seats.emplace_back();
+    CPU_SET(core, &seat);
+  }
+  return seats;
+}
+
 class OpenBlasRunner final : public Runner {
  public:
-  OpenBlasRunner(const Task& task, int threads)
-      : routine_(task.routine), output_(task.output_bytes), threads_(threads) {
+  OpenBlasRunner(const Task& task, int threads, const cpu_set_t& callers_seat)
+      : routine_(task.routine), output_(task.output_bytes), threads_(threads), callers_seat_(callers_seat) {
     for (const std::vector<std::byte>& input : task.inputs) {
       std::ranges::copy(input, inputs_.emplace_back(input.size()).bytes().begin());
     }
   }
 
   void run(int calls) override {
+    const cpu_set_t former = allowed_cores();
+    run_on(callers_seat_);
     for (int i = 0; i < calls; ++i) std::visit([this](const auto& routine) { call(routine); }, routine_);
+    run_on(former);
   }
 
   void spoil_output() override { std::ranges::fill(output_.bytes(), std::byte{kSpoiledByte}); }
@@ -73,21 +97,35 @@ class OpenBlasRunner final : public Runner {
   std::vector<AlignedBytes> inputs_;
   AlignedBytes output_;
   int threads_;
+  cpu_set_t callers_seat_;
 };
 
 class OpenBlas final : public Peer {
  public:
+  /// Pins the workers of OpenBLAS and of the batch loop, as PoCL's are. The caller is the first thread of both.
+  OpenBlas() {
+    const cpu_set_t former = allowed_cores();
+    for (int worker = 1; worker < threads_; ++worker)
+      openblas_setaffinity(worker - 1, sizeof(cpu_set_t), &seats_[worker]);
+#pragma omp parallel for num_threads(threads_) schedule(static)
+    for (int thread = 0; thread < threads_; ++thread) run_on(seats_[thread]);
+    run_on(former);
+  }
+
   [[nodiscard]] std::string version() const override {
     const std::string config = openblas_get_config();  // "OpenBLAS 0.3.21 DYNAMIC_ARCH ..."
     const std::size_t start = config.find(' ') + 1;
     return config.substr(start, config.find(' ', start) - start) + ", " + openblas_get_corename() + " kernels, " +
-           std::to_string(threads_) + " threads";
+           std::to_string(threads_) + " pinned threads";
   }
 
-  std::unique_ptr<Runner> load(const Task& task) override { return std::make_unique<OpenBlasRunner>(task, threads_); }
+  std::unique_ptr<Runner> load(const Task& task) override {
+    return std::make_unique<OpenBlasRunner>(task, threads_, seats_[0]);
+  }
 
  private:
-  int threads_ = openblas_get_num_threads();
+  std::vector<cpu_set_t> seats_ = seats_for(openblas_get_num_threads());
+  int threads_ = static_cast<int>(seats_.size());
 };
 
 }  // namespace
