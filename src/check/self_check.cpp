@@ -57,7 +57,8 @@ std::optional<std::string> self_check(Workbench& workbench, const Instance& inst
     run_small_problem(workbench, instance, workbench.build(config, instance, Workbench::Binaries::cached), max_launch);
   } catch (const Rejection& rejection) {
     const std::string verdict = fmt::format("its self-check failed: {}", rejection.what());
-    cache.put(key, verdict);
+    // A compiler may only have been short of memory.
+    rejection.outcome() == db::Outcome::build_failed ? cache.remove(key) : cache.put(key, verdict);
     return verdict;
   } catch (const std::exception& error) {
     // The driver may only have been short of memory.
