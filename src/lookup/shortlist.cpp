@@ -79,6 +79,8 @@ void gather_rows(db::Database& database, const std::string& source, const Instan
     }
     drop_outdone(found, replaces);
     drop_outdone(found, is_far_ahead_of);
+    // A time from another driver says less than one from this driver, however short it is.
+    std::ranges::stable_partition(found, [&](const StoredRow& row) { return row.trial.setting == device.setting; });
     rows.insert(rows.end(), found.begin(), found.end());
     if (rank > 0 && !found.empty() && ++similar == kSimilarDevicesPerDatabase) break;
   }
@@ -104,11 +106,12 @@ std::string origin_of(const StoredRow& row, const DeviceInfo& device) {
 
 Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInfo& device) {
   std::vector<StoredRow> rows;
-  provisional = !sources.for_each([&](db::Database& database, const std::string& source) {
+  const auto consult = [&](db::Database& database, const std::string& source) {
     const std::size_t before = rows.size();
     gather_rows(database, source, instance, device, rows);
     if (rows.size() == before) notes.push_back(source + " has nothing near this problem for a device like this");
-  });
+  };
+  provisional = !sources.for_each(consult, notes);
   std::ranges::stable_sort(rows, {}, [](const StoredRow& row) { return std::pair(row.remoteness, row.distance); });
 
   const auto is_new = [&](const Config& config) {
@@ -129,6 +132,8 @@ Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInf
   }
 
   for (Config& config : default_configs(instance, device)) {
+    // A stored config that fails its self-check must not come back unchecked as a default.
+    if (!is_new(config)) continue;
     if (const auto objection = find_objection(Scope(config, instance, device))) {
       notes.push_back(fmt::format("ignored the defaults of {}: {}", config.variant->name, describe(*objection)));
     } else {

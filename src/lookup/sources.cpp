@@ -36,30 +36,33 @@ std::optional<std::filesystem::path> user_database_path() {
 
 Sources::Sources(const Options& options) {
   if (const auto file = options.database ? options.database : user_database_path()) {
-    add_file(*file, !options.database && !os::environment("CLHONE_DB"));
+    add_file(*file, options.database || os::environment("CLHONE_DB") ? IfMissing::warn : IfMissing::note);
   } else {
     log::warning("the user has no home folder, and so no tuning database; name one in CLHONE_DB");
   }
-  for (const std::filesystem::path& file : options.application_databases) add_file(file, false);
+  for (const std::filesystem::path& file : options.application_databases) add_file(file, IfMissing::warn);
   for (const std::span<const std::byte> bytes : options.embedded_databases) {
     sources_.push_back({"the application's embedded database", [bytes] { return db::Database::read(bytes); }});
   }
-  for (const std::filesystem::path& folder : os::machine_data_folders()) add_file(folder / kDatabaseFileName, true);
+  for (const std::filesystem::path& folder : os::machine_data_folders())
+    add_file(folder / kDatabaseFileName, IfMissing::pass);
   if (os::environment("CLHONE_SHIPPED") != "0") sources_.push_back({"clhone's shipped results", shipped_results});
 }
 
-void Sources::add_file(const std::filesystem::path& file, bool may_be_missing) {
+void Sources::add_file(const std::filesystem::path& file, IfMissing if_missing) {
   // The application may change its working folder before the first lookup.
   std::error_code ignored;
   const std::filesystem::path fixed = std::filesystem::absolute(file, ignored);
-  sources_.push_back({text_of(file), [fixed] { return db::Database::read(fixed, kPatience); }, may_be_missing});
+  sources_.push_back({text_of(file), [fixed] { return db::Database::read(fixed, kPatience); }, if_missing});
 }
 
-bool Sources::for_each(const std::function<void(db::Database&, const std::string&)>& visit) {
+bool Sources::for_each(const std::function<void(db::Database&, const std::string&)>& visit,
+                       std::vector<std::string>& notes) {
   const std::scoped_lock lock(mutex_);
   bool complete = true;
   for (Source& source : sources_) {
     if (now() < source.busy_until) {
+      notes.push_back(source.name + " was locked a moment ago");
       complete = false;
       continue;
     }
@@ -72,9 +75,11 @@ bool Sources::for_each(const std::function<void(db::Database&, const std::string
         source.busy_until = now() + kSecondsToAvoidBusyFile;
         complete = false;
       }
-      const bool expected = source.may_be_missing && error.kind() == db::Error::Kind::missing;
-      if (!expected && !std::exchange(source.warned, true))
+      const IfMissing response = error.kind() == db::Error::Kind::missing ? source.if_missing : IfMissing::warn;
+      if (response != IfMissing::pass) notes.emplace_back(error.what());
+      if (response == IfMissing::warn && !std::exchange(source.warned, true)) {
         log::warning(fmt::format("{}; going on without it", error.what()));
+      }
     }
   }
   return complete;

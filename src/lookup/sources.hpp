@@ -21,20 +21,22 @@ class Sources {
  public:
   explicit Sources(const Options& options);
 
-  /// Calls `visit` with each database that can be read, and its name. False where one was only busy.
-  bool for_each(const std::function<void(db::Database&, const std::string&)>& visit);
+  /// Calls `visit` with each database that can be read, and its name; of each other one, adds the reason to `notes`.
+  /// False where one was only busy.
+  bool for_each(const std::function<void(db::Database&, const std::string&)>& visit, std::vector<std::string>& notes);
 
  private:
+  enum class IfMissing { warn, note, pass };
   struct Source {
     std::string name;
     std::function<db::Database()> open;
-    bool may_be_missing = false;
+    IfMissing if_missing = IfMissing::warn;
     std::optional<db::Database> database{};
     bool warned = false;
     double busy_until = 0;
   };
 
-  void add_file(const std::filesystem::path& file, bool may_be_missing);
+  void add_file(const std::filesystem::path& file, IfMissing if_missing);
 
   std::mutex mutex_;
   std::vector<Source> sources_;
