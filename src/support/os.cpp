@@ -101,8 +101,31 @@ void make_private_folder(const std::filesystem::path& folder) {
   }
 }
 
-std::int64_t process_id() { return getpid(); }
-bool process_is_alive(std::int64_t id) { return id > 0 && kill(static_cast<pid_t>(id), 0) == 0; }
+namespace {
+
+constexpr std::int64_t kPidLimit = std::int64_t{1} << 23;
+
+/// The pid, and above it the time at which the process started where /proc tells that. Nothing once it has ended.
+std::optional<std::int64_t> id_of(std::int64_t pid) {
+  if (pid <= 0 || kill(static_cast<pid_t>(pid), 0) != 0) return std::nullopt;
+  std::string status;
+  try {
+    status = read_file(fmt::format("/proc/{}/stat", pid), 4096);
+  } catch (const Error&) {
+    return pid;
+  }
+  // Fields are counted from the end of the program's name, which may hold spaces.
+  constexpr std::size_t state = 1;
+  constexpr std::size_t start_time = 20;
+  const std::vector<std::string_view> fields = split(std::string_view(status).substr(status.rfind(')') + 1), ' ');
+  if (fields.size() <= start_time || fields[state] == "Z") return std::nullopt;
+  return parse_integer(fields[start_time]).value_or(0) * kPidLimit + pid;
+}
+
+}  // namespace
+
+std::int64_t process_id() { return id_of(getpid()).value_or(getpid()); }
+bool process_is_alive(std::int64_t id) { return id_of(id % kPidLimit) == id; }
 
 #endif
 

@@ -7,7 +7,6 @@
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
 #include "src/support/log.hpp"
-#include "src/support/os.hpp"
 #include "src/support/text.hpp"
 
 namespace clhone {
@@ -35,17 +34,17 @@ void evict_from(const std::filesystem::path& folder) {
 }  // namespace
 
 std::optional<std::filesystem::path> UserCache::file_of(std::string_view key) {
-  if (!std::exchange(looked_, true)) {
-    if (const auto base = os::user_cache_folder()) folder_ = *base / "entries";
-    try {
-      // Binaries are code, so they are never taken from a folder that someone else can write.
-      if (folder_) os::make_private_folder(*folder_);
-    } catch (const Error& error) {
-      give_up(error.what());
-    }
-  }
   if (!folder_) return std::nullopt;
-  return *folder_ / hash_of(key);
+  const std::filesystem::path entries = *folder_ / "entries";
+  try {
+    // Binaries are code, so they are never taken from a folder that someone else can write, or swap for their own.
+    os::make_private_folder(*folder_);
+    os::make_private_folder(entries);
+  } catch (const Error& error) {
+    give_up(error.what());
+    return std::nullopt;
+  }
+  return entries / hash_of(key);
 }
 
 void UserCache::give_up(std::string_view reason) {

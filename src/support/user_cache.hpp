@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "src/support/os.hpp"
+
 namespace clhone {
 
 /// Files that save work and may vanish at any time, in the user's cache folder. Trouble with the folder costs one
@@ -25,8 +27,7 @@ class UserCache {
   void give_up(std::string_view reason);
 
   std::mutex mutex_;
-  std::optional<std::filesystem::path> folder_;
-  bool looked_ = false;
+  std::optional<std::filesystem::path> folder_ = os::user_cache_folder();
 };
 
 }  // namespace clhone
