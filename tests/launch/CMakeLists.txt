@@ -1,0 +1,1 @@
+clhone_add_tests(launch_tests clhone_test_device)

@@ -1,0 +1,72 @@
+#include "src/launch/scratch_pool.hpp"
+
+#include "tests/support/device/on_device.hpp"
+
+namespace clhone::test {
+namespace {
+
+constexpr std::int64_t kLoanBytes = 1000;
+
+/// A pool with room for two loans, whose borrowers stay busy until the gate opens.
+class ScratchLoan : public OnDevice {
+ protected:
+  void SetUp() override {
+    OnDevice::SetUp();
+    pool = std::make_unique<ScratchPool>(context, 2 * kLoanBytes);
+    gate = cl::UserEvent(context);
+  }
+
+  cl_mem borrow(const cl::CommandQueue& user, bool in_order, bool may_queue = false, std::int64_t bytes = kLoanBytes) {
+    const ScratchPool::Loan loan = pool->borrow({&bytes, 1}, user(), in_order, may_queue);
+    if (!loan) return nullptr;
+    had_to_wait = loan.last_use()() != nullptr;
+    loan.last_use() = gate;
+    return loan.buffer(0);
+  }
+
+  std::unique_ptr<ScratchPool> pool;
+  cl::UserEvent gate;
+  bool had_to_wait = false;
+};
+
+TEST_F(ScratchLoan, OfAnInOrderQueueIsReusedWhileBusy) {
+  cl_mem first = borrow(queue, true);
+  EXPECT_EQ(borrow(queue, true), first);
+}
+
+TEST_F(ScratchLoan, ThatIsBusyGoesToNoOtherQueueNorToAnOutOfOrderOne) {
+  cl_mem first = borrow(queue, true);
+  cl_mem second = borrow(make_queue(), true);
+  EXPECT_NE(second, nullptr);
+  EXPECT_NE(second, first);
+  EXPECT_EQ(borrow(queue, false), nullptr);
+}
+
+TEST_F(ScratchLoan, PastTheCapIsQueuedForOldestFirst) {
+  cl_mem first = borrow(queue, false);
+  cl_mem second = borrow(queue, false);
+  EXPECT_FALSE(had_to_wait);
+  EXPECT_EQ(borrow(queue, false, true), first);
+  EXPECT_TRUE(had_to_wait);
+  EXPECT_EQ(borrow(queue, false, true), second);
+}
+
+TEST_F(ScratchLoan, IsFreeForAnyQueueOnceItsLastUseHasEndedEvenInFailure) {
+  cl_mem first = borrow(queue, true);
+  gate.setStatus(CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(borrow(make_queue(), true), first);
+  EXPECT_FALSE(had_to_wait);
+}
+
+TEST_F(ScratchLoan, GrowsToTheLargestLoan) {
+  borrow(queue, true);
+  EXPECT_EQ(cl::Buffer(borrow(queue, true, false, 5 * kLoanBytes), true).getInfo<CL_MEM_SIZE>(), 5 * kLoanBytes);
+}
+
+TEST_F(ScratchLoan, IsNotLentTwiceAtOnce) {
+  const ScratchPool::Loan held = pool->borrow({&kLoanBytes, 1}, queue(), true, true);
+  EXPECT_NE(borrow(queue, true), held.buffer(0));
+}
+
+}  // namespace
+}  // namespace clhone::test
