@@ -13,7 +13,12 @@ constexpr auto outcome_names = std::to_array<std::string_view>({"ok", "too_slow"
                                                                 "out_of_bounds", "crashed", "timeout", "device_reset"});
 static_assert(outcome_names.size() == static_cast<std::size_t>(Outcome::device_reset) + 1);
 
-int ascii_lower(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; }
+std::string ascii_lower(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -38,7 +43,7 @@ std::optional<Outcome> outcome_named(std::string_view name) {
 
 bool Filter::matches(const Setting& setting, const ProblemKey& problem) const {
   if (!operation.empty() && operation != problem.operation) return false;
-  return device.empty() || !std::ranges::search(setting.device.name, device, {}, ascii_lower, ascii_lower).empty();
+  return device.empty() || ascii_lower(setting.device.name).find(ascii_lower(device)) != std::string::npos;
 }
 
 }  // namespace clhone::db

@@ -8,6 +8,8 @@
 
 namespace clhone::db {
 
+// NOLINTBEGIN(modernize-use-nullptr): a false alarm at each defaulted <=>
+
 /// A model of device; two identical cards are the same one.
 struct DeviceModel {
   std::string kind;  ///< "gpu", "cpu" or "accelerator".
@@ -53,6 +55,8 @@ struct ConfigKey {
 
   auto operator<=>(const ConfigKey&) const = default;
 };
+
+// NOLINTEND(modernize-use-nullptr)
 
 enum class Outcome {
   ok,

@@ -21,7 +21,7 @@ struct Contest {
   std::string variant;
   std::string source_hash;
 
-  auto operator<=>(const Contest&) const = default;
+  auto operator<=>(const Contest&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// The rest of a trial.

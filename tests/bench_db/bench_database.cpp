@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <ctime>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -98,9 +99,12 @@ void bench_merge(const fs::path& folder, int scale, int trials_each) {
   Workload workload(4, 4);
   for (const fs::path& input : inputs) workload.fill(input, 250'000 / trials_each * scale, trials_each);
   MergeCounts counts;
+  const std::clock_t start = std::clock();
   const double seconds = seconds_for([&] { counts = merge(folder / "merged.db", inputs); });
-  fmt::print("merge of {} trials, {} a problem: {:.1f} s, peak memory {}, file {} MB\n", counts.added, trials_each,
-             seconds, peak_memory(), fs::file_size(folder / "merged.db") / 1'000'000);
+  const double processor_seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  fmt::print("merge of {} trials, {} a problem: {:.1f} s ({:.1f} s of processor), peak memory {}, file {} MB\n",
+             counts.added, trials_each, seconds, processor_seconds, peak_memory(),
+             fs::file_size(folder / "merged.db") / 1'000'000);
 }
 
 void bench_lookup(const fs::path& folder, int scale, int devices, int types) {

@@ -22,7 +22,7 @@ TEST_F(Text, AnyNameAndAnyTimeSurvive) {
                                          "#", ",", "<script>", "=",  "\xEF\xBB\xBF", "\xff", "end",   {'\0'}};
   std::mt19937_64 random(1);
   const auto name = [&] {
-    std::string text = awkward[random() % awkward.size()];
+    const std::string& text = awkward[random() % awkward.size()];
     return text + (random() % 2 == 0 ? awkward[random() % awkward.size()] : "");
   };
   std::vector<Trial> trials;
