@@ -1,9 +1,9 @@
 // Fills and checks a test buffer on the device. Its elements repeat a small pattern along each axis, and every other
 // position holds poison. Elements are handled as bits, so that no floating-point extension is needed.
 //
-// WORD is the unsigned type of an element's size. A work-item covers RUN consecutive positions.
+// WORD is the unsigned type of the size of an element, or of one part of a complex one. A work-item covers RUN consecutive positions.
 
-// The first three lanes of each vector are the axes, the contiguous one first.
+// The first three lanes of each vector are the axes, the contiguous one first. With extent.w, the second is reversed.
 #define GEOMETRY long length, long offset, long4 extent, long4 stride, long4 period
 
 // The pattern's index at a position, or -1 outside the elements; and for how many positions that goes on.
@@ -15,7 +15,8 @@ static long2 locate(long position, long offset, long4 extent, long4 stride, long
   const long x = from_first - z * stride.z - y * stride.y;
   if (x >= extent.x || y >= extent.y || z >= extent.z) return (long2)(-1, 1);
   const long phase = x % period.x;
-  return (long2)((z % period.z * period.y + y % period.y) * period.x + phase, min(extent.x - x, period.x - phase));
+  const long line = extent.w ? extent.y - 1 - y : y;
+  return (long2)((z % period.z * period.y + line % period.y) * period.x + phase, min(extent.x - x, period.x - phase));
 }
 
 #define FOR_EACH_STRETCH(position, place)                                                                   \

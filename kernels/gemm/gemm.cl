@@ -1,20 +1,102 @@
-// What the GEMM variants share. Matrices are row-major; TRANSPOSE_A and TRANSPOSE_B are 0 or 1.
-#include "../common/basics.cl"
+// What the GEMM variants share. Matrices are row-major, and TRANSPOSE_x and CONJUGATE_x are 0 or 1.
+//
+// A sum over k is divided in two ways, and neither changes its bits from run to run:
+// - To keep launches short it may come in pieces. One that `resumes` starts from the sums that the one before left
+//   in scratch, and only one that `finishes` has a result.
+// - To fill the device, SPLIT_K groups may take turns along k. Each puts its result in `partials`, and `gemm_reduce`
+//   adds those in a fixed order.
+#include "../common/types.cl"
 
-// The `arguments` of operation.toml. A sum over k may come in pieces: one that `resumes` starts from the sums that
-// the one before left in scratch, and only one that `finishes` writes C.
-#define GEMM_ARGUMENTS                                                                       \
-  long m, long n, long k, long batch, real alpha, real beta,                                 \
-      global const real *restrict a, long a_offset, long lda, long stride_a,                 \
-      global const real *restrict b, long b_offset, long ldb, long stride_b,                 \
-      global real *restrict c, long c_offset, long ldc, long stride_c, long resumes, long finishes
+// The `arguments` of operation.toml.
+#define GEMM_ARGUMENTS                                                                            \
+  long m, long n, long k, long batch, number alpha, number beta, global const long *places,       \
+      global const element *restrict a, long a_offset, long lda, long stride_a, long a_place,     \
+      global const element *restrict b, long b_offset, long ldb, long stride_b, long b_place,     \
+      global element *restrict c, long c_offset, long ldc, long stride_c, long c_place, long resumes, long finishes
 
-#define SEEK_MATRICES(index) \
-  (a += a_offset + (index)*stride_a, b += b_offset + (index)*stride_b, c += c_offset + (index)*stride_c)
+// The start of matrix `index` of a, b or c. Its place is listed, or else follows from the stride.
+#define MATRIX(x, index) (x + x##_offset + (x##_place >= 0 ? places[x##_place + (index)] : (index)*stride_##x))
 
 #define A_INDEX(row, depth) (TRANSPOSE_A ? (depth)*lda + (row) : (row)*lda + (depth))
 #define B_INDEX(depth, column) (TRANSPOSE_B ? (column)*ldb + (depth) : (depth)*ldb + (column))
 
-// Sets an element of C, or a vector of them, to alpha * sum + beta * itself. It is not read when beta is 0.
-#define UPDATE(type, target, sum) \
-  ((target) = beta == 0 ? alpha * (sum) : MULTIPLY_ADD((type)alpha, (sum), beta * (target)))
+// alpha * sum + beta * *old, ready to store. `old` is not read when beta is 0.
+#define DEFINE_UPDATED(ending, sum_type, stored, in_memory)                                                      \
+  INLINE stored updated##ending(number alpha, sum_type sum, number beta, global const in_memory* old) {          \
+    const sum_type kept = IS_ZERO(beta) ? 0 : multiply_add##ending(spread##ending(beta), widen##ending(*old), 0); \
+    return narrow##ending(multiply_add##ending(spread##ending(alpha), sum, kept));                               \
+  }
+
+// A variant defines ANY_ALIGNMENT where its vectors may start at any element.
+#ifdef ANY_ALIGNMENT
+typedef unaligned_elements vector_in_memory;
+typedef lanes partials_in_memory __attribute__((aligned(sizeof(PART))));
+#else
+typedef elements vector_in_memory;
+typedef lanes partials_in_memory;
+#endif
+#define VECTOR_AT(pointer) (*(global const vector_in_memory*)(pointer))
+
+// A vector of factors that are `stride` apart, of which only `count` exist.
+INLINE lanes gather(global const element* first, long stride, long count, bool conjugated) {
+  number values[VECTOR_WIDTH];
+  UNROLLED for (int i = 0; i < VECTOR_WIDTH; i++) values[i] = i < count ? factor(first[i * stride], conjugated) : 0;
+  return PACK(values);
+}
+
+DEFINE_UPDATED(, number, aligned_element, element)
+DEFINE_UPDATED(_lanes, lanes, elements, vector_in_memory)
+
+// Where a group's finished sums go: into C, or with SPLIT_K into its share of `partials`.
+#if SPLIT_K > 1
+typedef struct {
+  global number* start;
+  long stride;
+} Output;
+#define OUTPUT(index, split) {partials + ((split)*batch + (index)) * m * n, n}
+
+INLINE void put(Output out, long row, long column, number sum) { out.start[row * out.stride + column] = sum; }
+INLINE void put_lanes(Output out, long row, long column, lanes sum) {
+  *(global partials_in_memory*)(out.start + row * out.stride + column) = sum;
+}
+#else
+typedef struct {
+  global element* start;
+  long stride;
+  number alpha, beta;
+} Output;
+#define OUTPUT(index, split) {MATRIX(c, index), ldc, alpha, beta}
+
+INLINE void put(Output out, long row, long column, number sum) {
+  global element* target = out.start + row * out.stride + column;
+  *target = updated(out.alpha, sum, out.beta, target);
+}
+INLINE void put_lanes(Output out, long row, long column, lanes sum) {
+  global vector_in_memory* target = (global vector_in_memory*)(out.start + row * out.stride + column);
+  *target = updated_lanes(out.alpha, sum, out.beta, target);
+}
+#endif
+
+#if SPLIT_K > 1
+// A group finishes 32 elements of C. REDUCE_WAYS items share each, taking turns over the splits.
+kernel void gemm_reduce(GEMM_ARGUMENTS, global const number* restrict carried, global const number* restrict partials) {
+  const int way = get_local_id(0) / 32;
+  const long outputs = batch * m * n;
+  const long output = get_group_id(0) * 32 + get_local_id(0) % 32;
+  number sum = 0;
+  if (output < outputs) {
+    UNROLL_BY(8) for (int i = 0; i < SPLIT_K / REDUCE_WAYS; i++) sum += partials[(i * REDUCE_WAYS + way) * outputs + output];
+  }
+#if REDUCE_WAYS > 1
+  local number sums[REDUCE_WAYS * 32];
+  sums[get_local_id(0)] = sum;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (way > 0) return;
+  UNROLLED for (int i = 1; i < REDUCE_WAYS; i++) sum += sums[i * 32 + get_local_id(0)];
+#endif
+  if (output >= outputs) return;
+  const long row = output / n;
+  global element* target = MATRIX(c, row / m) + row % m * ldc + output % n;
+  *target = updated(alpha, sum, beta, target);
+}
+#endif

@@ -10,7 +10,7 @@
 //         |      |  |warp2|warp3|           1 3 5 7 1 3 5 7     a square, named by the item that owns it
 //         +------+  +-----+-----+           . . . . . . . .
 //
-// Reads past an edge are clamped to it; their sums are computed and never stored.
+// Nothing is read past an edge; the sums out there are computed from zeros and never stored.
 #include "gemm.cl"
 
 #define WARP 32
@@ -18,135 +18,173 @@
 #define WARPS_N (TILE_N / (LANES_N * WORK_N))
 #define ITEMS ((TILE_M / WORK_M) * (TILE_N / WORK_N))
 
-// A slab holds TILE_K rows. A gap after every VECTOR_WIDTH of them spreads a transposing store over all banks.
-#define SLAB_ROW(width, depth) ((depth) * (width) + (depth) / VECTOR_WIDTH * (WARP * VECTOR_WIDTH / TILE_K))
-#define SLAB_SIZE(width) SLAB_ROW(width, TILE_K)
-#define STAGE_SIZE (SLAB_SIZE(TILE_M) + SLAB_SIZE(TILE_N))
+// An operand's slab: `width` rows of A or columns of B, whose lines in global memory run along k or across it.
+// These are constants once the functions are inlined.
+#define SLAB_SHAPE const int width, const bool along_k, const bool aligned, const bool conjugated
+#define A_SLAB TILE_M, !TRANSPOSE_A, A_ALIGNED, CONJUGATE_A
+#define B_SLAB TILE_N, TRANSPOSE_B, B_ALIGNED, CONJUGATE_B
+#define SAME_SLAB width, along_k, aligned, conjugated
 
-// An operand's slab: `width` rows of A or columns of B. These are constants once the functions are inlined.
-#define SLAB_SHAPE const int width, const bool along_k, const bool aligned
-#define A_SLAB TILE_M, !TRANSPOSE_A, A_ALIGNED
-#define B_SLAB TILE_N, TRANSPOSE_B, B_ALIGNED
-
-// An item copies SHARE elements of a slab, in runs that are contiguous in global memory.
-#define SHARE(width) ((width)*TILE_K / ITEMS)
-#define RUN (along_k || aligned ? VECTOR_WIDTH : 1)
+// An item copies a slab in runs of one vector, or of one element where vectors would not be aligned. Where a slab
+// has fewer runs than the group has items, the last items rest.
+#define RUN (aligned ? VECTOR_WIDTH : 1)
+#define LINES (along_k ? width : TILE_K)
 #define RUNS_PER_LINE ((along_k ? TILE_K : width) / RUN)
-#define ITEMS_PER_LINE SMALLER(RUNS_PER_LINE, ITEMS)
+#define ITEMS_PER_LINE SMALLER(RUNS_PER_LINE, along_k ? 8 : ITEMS)
+#define LINES_AT_ONCE (ITEMS / ITEMS_PER_LINE)
 #define PASSES_PER_LINE (RUNS_PER_LINE / ITEMS_PER_LINE)
-// The bounds are literal, so that the loops unroll fully even before they are inlined.
+#define MOST_RUNS (CEIL_DIV((TILE_M + TILE_N) * TILE_K, ITEMS) + TILE_K / 8)
+// The bound is literal, so that the loop unrolls fully even before it is inlined.
 #define FOR_EACH_RUN(run) \
-  UNROLLED for (int run = 0; run < SHARE(TILE_M + TILE_N); run++) if (run < SHARE(width) / RUN)
-#define FOR_EACH_IN_RUN(i) UNROLLED for (int i = 0; i < VECTOR_WIDTH; i++) if (i < RUN)
+  UNROLLED for (int run = 0; run < MOST_RUNS; run++) if (run < PASSES_PER_LINE * CEIL_DIV(LINES, LINES_AT_ONCE))
 
-// Where this item's run starts: x across the slab's width, y along k.
-INLINE uint2 run_start(SLAB_SHAPE, int run) {
-  const uint item = get_local_id(0);
-  const uint along = (item % ITEMS_PER_LINE + run % PASSES_PER_LINE * ITEMS_PER_LINE) * RUN;
-  const uint line = item / ITEMS_PER_LINE + run / PASSES_PER_LINE * (ITEMS / ITEMS_PER_LINE);
-  return along_k ? (uint2)(line, along) : (uint2)(along, line);
+// In local memory a slab is TILE_K rows. Gaps between them spread a transposing store over all banks.
+#define SLAB_SIZE(width) (TILE_K * ((width) + 4))
+#define STAGE_SIZE (SLAB_SIZE(TILE_M) + SLAB_SIZE(TILE_N))
+INLINE int slab_row(SLAB_SHAPE, uint depth) {
+  return depth * width + (along_k ? depth / RUN * SMALLER(4 * RUN, WARP / ITEMS_PER_LINE) : 0);
 }
 
-// Reads this item's share of a slab into registers. `extent` is how much of the width lies inside the matrix.
-// With `depths` under TILE_K, the slab is the ragged last one.
-INLINE void fetch(SLAB_SHAPE, global const real* slab, long stride, uint extent, uint depths, bool ragged,
-                  real* share) {
+// Where a run lies in the slab, as x along its line and y the line: the sum of the item's part and the run's.
+INLINE int2 item_start(SLAB_SHAPE) {
+  const uint item = get_local_id(0);
+  return (int2)(item % ITEMS_PER_LINE * RUN, item / ITEMS_PER_LINE);
+}
+INLINE int2 run_start(SLAB_SHAPE, int run) {
+  return (int2)(run % PASSES_PER_LINE * ITEMS_PER_LINE * RUN, run / PASSES_PER_LINE * LINES_AT_ONCE);
+}
+INLINE bool item_rests(SLAB_SHAPE) {
+  return LINES_AT_ONCE > LINES && item_start(SAME_SLAB).y >= LINES;
+}
+
+// One item's way through an operand. Of `vectors` and `singles`, only one is used.
+typedef struct {
+  global const element* next;
+  long stride;
+  int room;  // How much of the matrix lies ahead of the item's first run, across the slab's width.
+  elements vectors[MOST_RUNS];
+  aligned_element singles[MOST_RUNS];
+} Reader;
+
+INLINE void start_reading(SLAB_SHAPE, global const element* slab, long stride, int extent, Reader* reader) {
+  const int2 start = item_start(SAME_SLAB);
+  reader->next = slab + start.y * stride + start.x;
+  reader->stride = stride;
+  reader->room = item_rests(SAME_SLAB) ? 0 : extent - (along_k ? start.y : start.x);
   FOR_EACH_RUN(run) {
-    const uint2 start = run_start(width, along_k, aligned, run);
-    const uint across = min(start.x, extent - (along_k ? 1 : RUN));
-    const uint depth = ragged ? min(start.y, depths - 1) : start.y;
-    global const real* source = slab + (along_k ? across * stride + depth : depth * stride + across);
-    if (aligned && !(ragged && along_k)) {
-      UNPACK(*(global const lanes*)source, share + run * RUN);
-    } else {
-      FOR_EACH_IN_RUN(i) {
-        share[run * RUN + i] = source[ragged && along_k ? min((uint)i, depths - 1 - depth) : i];
-      }
-    }
+    reader->vectors[run] = 0;
+    reader->singles[run] = 0;
   }
 }
 
-// Writes this item's share from registers into local memory.
-INLINE void stash(SLAB_SHAPE, const real* share, local real* slab) {
+// Reads the item's share of the next slab into registers: all of it, or the first `depths` of a ragged last one.
+INLINE void fetch(SLAB_SHAPE, bool ragged, int depths, Reader* reader) {
+  const int2 item = item_start(SAME_SLAB);
   FOR_EACH_RUN(run) {
-    const uint2 start = run_start(width, along_k, aligned, run);
-    local real* target = slab + SLAB_ROW(width, start.y) + start.x;
-    if (aligned && !along_k) {
-      *(local lanes*)target = PACK(share + run * RUN);
+    const int2 start = run_start(SAME_SLAB, run);
+    const int depth = along_k ? item.x + start.x : item.y + start.y;
+    global const element* source = reader->next + start.y * reader->stride + start.x;
+    if ((along_k ? start.y : start.x) >= reader->room || (ragged && depth >= depths)) continue;
+    if (aligned) {
+      reader->vectors[run] = VECTOR_AT(source);
     } else {
-      FOR_EACH_IN_RUN(i) target[i * width] = share[run * RUN + i];
+      reader->singles[run] = *source;
+    }
+  }
+  reader->next += TILE_K * SPLIT_K * (along_k ? 1 : reader->stride);
+}
+
+// Writes the item's share from registers into local memory.
+INLINE void stash(SLAB_SHAPE, const Reader* reader, local number* slab) {
+  if (item_rests(SAME_SLAB)) return;
+  const int2 item = item_start(SAME_SLAB);
+  slab += slab_row(SAME_SLAB, along_k ? item.x : item.y) + (along_k ? item.y : item.x);
+  FOR_EACH_RUN(run) {
+    const int2 start = run_start(SAME_SLAB, run);
+    local number* target =
+        slab + slab_row(SAME_SLAB, along_k ? start.x : start.y) + (along_k ? start.y : start.x);
+    if (!aligned) {
+      *target = factor(reader->singles[run], conjugated);
+    } else if (along_k) {
+      number column[VECTOR_WIDTH];
+      UNPACK(factor_lanes(reader->vectors[run], conjugated), column);
+      UNROLLED for (int i = 0; i < VECTOR_WIDTH; i++) target[i * width] = column[i];
+    } else {
+      *(local lanes*)target = factor_lanes(reader->vectors[run], conjugated);
     }
   }
 }
 
 // An item's values of A and B at one depth.
 typedef struct {
-  real a[WORK_M];
-  real b[WORK_N];
+  number a[WORK_M];
+  number b[WORK_N];
 } Factors;
 
 // `corner` is the item's first column and row in the tile.
-INLINE void read_factors(local const real* stage, int2 corner, int depth, Factors* factors) {
-  local const real* a = stage + SLAB_ROW(TILE_M, depth) + corner.y;
-  local const real* b = stage + SLAB_SIZE(TILE_M) + SLAB_ROW(TILE_N, depth) + corner.x;
+INLINE void read_factors(local const number* stage, int2 corner, int depth, Factors* factors) {
+  local const number* a = stage + slab_row(A_SLAB, depth) + corner.y;
+  local const number* b = stage + SLAB_SIZE(TILE_M) + slab_row(B_SLAB, depth) + corner.x;
   UNROLLED for (int i = 0; i < WORK_M; i += VECTOR_WIDTH) UNPACK(*(local const lanes*)(a + i * LANES_M), factors->a + i);
   UNROLLED for (int j = 0; j < WORK_N; j += VECTOR_WIDTH) UNPACK(*(local const lanes*)(b + j * LANES_N), factors->b + j);
 }
 
 // Every other row runs backwards, so that consecutive multiply-adds always share an operand.
-INLINE void multiply(const Factors* factors, real* sums) {
+INLINE void multiply(const Factors* factors, number* sums) {
   UNROLLED for (int i = 0; i < WORK_M; i++) {
     UNROLLED for (int step = 0; step < WORK_N; step++) {
       const int j = i % 2 ? WORK_N - 1 - step : step;
-      sums[i * WORK_N + j] = MULTIPLY_ADD(factors->a[i], factors->b[j], sums[i * WORK_N + j]);
+      sums[i * WORK_N + j] = multiply_add(factors->a[i], factors->b[j], sums[i * WORK_N + j]);
     }
   }
 }
 
-// `c` is the item's first element, and `room` how many columns and rows the matrix has from there.
-INLINE void store(const real* sums, real alpha, real beta, global real* c, long ldc, int2 room) {
+// `out` starts at the item's first element, and `room` is how many columns and rows the matrix has from there.
+INLINE void store(const number* sums, Output out, int2 room) {
   UNROLLED for (int i = 0; i < WORK_M; i++) {
     const int row = i / VECTOR_WIDTH * VECTOR_WIDTH * LANES_M + i % VECTOR_WIDTH;
     if (row >= room.y) return;
     UNROLLED for (int j = 0; j < WORK_N; j += C_ALIGNED ? VECTOR_WIDTH : 1) {
       const int column = j / VECTOR_WIDTH * VECTOR_WIDTH * LANES_N + j % VECTOR_WIDTH;
       if (column >= room.x) continue;
-#if C_ALIGNED
-      UPDATE(lanes, *(global lanes*)(c + row * ldc + column), PACK(sums + i * WORK_N + j));
-#else
-      UPDATE(real, c[row * ldc + column], sums[i * WORK_N + j]);
-#endif
+      if (C_ALIGNED) {
+        put_lanes(out, row, column, PACK(sums + i * WORK_N + j));
+      } else {
+        put(out, row, column, sums[i * WORK_N + j]);
+      }
     }
   }
 }
 
-// This group's tile: its column and row among the tiles, and its matrix. Groups go down a band of BAND tile rows
-// before they go across, so that those which run together share their slabs in the cache.
-INLINE uint3 own_tile(uint m, uint n) {
+// This group's tile: its first column and row, and its matrix. Groups go down a band of BAND tile rows before they
+// go across, so that those which run together share their slabs in the cache.
+INLINE int4 own_tile(uint m, uint n) {
   const uint rows = CEIL_DIV(m, TILE_M);
   const uint columns = CEIL_DIV(n, TILE_N);
-  const uint group = get_group_id(0);
+  const uint group = (uint)get_group_id(0) / SPLIT_K;
   const uint tile = group % (rows * columns);
   const uint band_row = tile / (BAND * columns) * BAND;
-  const uint band_rows = min((uint)BAND, rows - band_row);
+  const uint band_rows = BAND == 1 ? 1 : min((uint)BAND, rows - band_row);
   const uint in_band = tile - band_row * columns;
-  return (uint3)(in_band / band_rows, band_row + in_band % band_rows, group / (rows * columns));
+  return (int4)(in_band / band_rows * TILE_N, (band_row + in_band % band_rows) * TILE_M, group / (rows * columns), 0);
 }
 
 // NVIDIA ignores a cap on registers for a kernel that declares its group size.
 #if !REGISTERS
 __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 #endif
-kernel void gemm_tiled(GEMM_ARGUMENTS, global real* restrict carried) {
+kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global number* restrict partials) {
   local lanes storage[STAGES * STAGE_SIZE / VECTOR_WIDTH];
-  local real* const stages = (local real*)storage;
+  local number* const stages = (local number*)storage;
 
-  const uint3 tile = own_tile(m, n);
-  const int2 origin = (int2)(tile.x * TILE_N, tile.y * TILE_M);
-  const int2 extent = (int2)((int)n, (int)m) - origin;
-  SEEK_MATRICES((long)tile.z);
-  a += A_INDEX((long)origin.y, 0L);
-  b += B_INDEX(0L, (long)origin.x);
+  const int4 tile = own_tile(m, n);
+  const int split = (uint)get_group_id(0) % SPLIT_K;
+  const int2 extent = (int2)((int)n, (int)m) - tile.xy;
+  Reader from_a, from_b;
+  start_reading(A_SLAB, MATRIX(a, (long)tile.z) + A_INDEX((long)tile.y, split * TILE_K), lda, extent.y, &from_a);
+  start_reading(B_SLAB, MATRIX(b, (long)tile.z) + B_INDEX(split * TILE_K, (long)tile.x), ldb, extent.x, &from_b);
+#define FETCH() (fetch(A_SLAB, false, 0, &from_a), fetch(B_SLAB, false, 0, &from_b))
+#define STASH(stage) (stash(A_SLAB, &from_a, stage), stash(B_SLAB, &from_b, (stage) + SLAB_SIZE(TILE_M)))
 
   const uint warp = (uint)get_local_id(0) / WARP;
   const uint lane = (uint)get_local_id(0) % WARP;
@@ -154,33 +192,27 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global real* restrict carried) {
   const int2 corner = warp_corner + (int2)(lane / 2 % LANES_N, lane / 2 / LANES_N * 2 + lane % 2) * VECTOR_WIDTH;
   const bool busy = !SKIP_IDLE_WARPS || (warp_corner.x < extent.x && warp_corner.y < extent.y);
 
-  const size_t carry = get_group_id(0) * (TILE_M * TILE_N) + get_local_id(0);
-  real sums[WORK_M * WORK_N];
+#define CARRIED(i) carried[get_group_id(0) * (TILE_M * TILE_N) + (i)*ITEMS + get_local_id(0)]
+  number sums[WORK_M * WORK_N];
   UNROLLED for (int i = 0; i < WORK_M * WORK_N; i++) sums[i] = 0;
   if (resumes) {
-    UNROLLED for (int i = 0; i < WORK_M * WORK_N; i++) sums[i] = carried[carry + i * ITEMS];
+    UNROLLED for (int i = 0; i < WORK_M * WORK_N; i++) sums[i] = CARRIED(i);
   }
 
-  real a_share[SHARE(TILE_M)];
-  real b_share[SHARE(TILE_N)];
-#define FETCH(depths, ragged)                               \
-  (fetch(A_SLAB, a, lda, extent.y, depths, ragged, a_share), \
-   fetch(B_SLAB, b, ldb, extent.x, depths, ragged, b_share), a += A_INDEX(0L, TILE_K), b += B_INDEX(TILE_K, 0L))
-#define STASH(stage) (stash(A_SLAB, a_share, stage), stash(B_SLAB, b_share, (stage) + SLAB_SIZE(TILE_M)))
-
-  // While one slab is multiplied, the next is on its way from global memory. With READ_AHEAD, the factors of each
-  // depth are also read one depth early, across the barrier too.
+  // While one slab is multiplied, the next is on its way from global memory. FETCH_EARLY asks for it before the
+  // barrier, where a compiler cannot put that off. READ_AHEAD reads each depth's factors one depth early.
   Factors factors[2];
-  int slabs = (int)k / TILE_K;
+  int slabs = ((int)k / TILE_K + SPLIT_K - 1 - split) / SPLIT_K;
   if (slabs > 0) {
     int stage = 0;
-    FETCH(TILE_K, false);
+    FETCH();
     STASH(stages);
+    if (FETCH_EARLY && slabs > 1) FETCH();
     barrier(CLK_LOCAL_MEM_FENCE);
     if (READ_AHEAD) read_factors(stages, corner, 0, factors);
     do {
       slabs--;
-      if (slabs > 0) FETCH(TILE_K, false);
+      if (!FETCH_EARLY && slabs > 0) FETCH();
       if (busy) {
         UNROLLED for (int depth = 0; depth < TILE_K - READ_AHEAD; depth++) {
           read_factors(stages + stage, corner, depth + READ_AHEAD, factors + (depth + READ_AHEAD) % 2);
@@ -190,6 +222,7 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global real* restrict carried) {
       if (STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
       stage = (STAGES - 1) * STAGE_SIZE - stage;
       STASH(stages + stage);
+      if (FETCH_EARLY && slabs > 1) FETCH();
       barrier(CLK_LOCAL_MEM_FENCE);
       if (READ_AHEAD) {
         read_factors(stages + stage, corner, 0, factors);
@@ -198,9 +231,10 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global real* restrict carried) {
     } while (slabs > 0);
   }
 
-  const int depths = (int)k % TILE_K;
+  const int depths = (int)k / TILE_K % SPLIT_K == split ? (int)k % TILE_K : 0;
   if (depths > 0) {
-    FETCH(depths, true);
+    fetch(A_SLAB, true, depths, &from_a);
+    fetch(B_SLAB, true, depths, &from_b);
     barrier(CLK_LOCAL_MEM_FENCE);
     STASH(stages);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -211,8 +245,10 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global real* restrict carried) {
   }
 
   if (finishes) {
-    store(sums, alpha, beta, c + (origin.y + corner.y) * ldc + origin.x + corner.x, ldc, extent - corner);
+    Output out = OUTPUT((long)tile.z, split);
+    out.start += (tile.y + corner.y) * out.stride + tile.x + corner.x;
+    store(sums, out, extent - corner);
   } else {
-    UNROLLED for (int i = 0; i < WORK_M * WORK_N; i++) carried[carry + i * ITEMS] = sums[i];
+    UNROLLED for (int i = 0; i < WORK_M * WORK_N; i++) CARRIED(i) = sums[i];
   }
 }

@@ -22,10 +22,34 @@ auto guarded(const Function& function) {
 struct Runtime::State {
   State(cl_context context, cl_device_id device, const Options& options)
       : engine(cl::Context(context, true), inspect(cl::Device(device, true)), options),
-        gemm(engine.catalog().find("gemm")) {}
+        gemm(engine.catalog().find("gemm")),
+        gemv(engine.catalog().find("gemv")) {}
+
+  template <typename Blas>
+  void run(const Blas& blas, const Operation& operation, const Submission& submission) {
+    guarded([&] {
+      Call call = call_of(blas, operation);
+      cl::Buffer places;
+      if (!call.places.empty()) {
+        places = cl::Buffer(engine.workbench().context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                            call.places.size() * sizeof(cl_long), call.places.data());
+        call.operands.places = places();
+      }
+      engine.run(call.problem, call.operands, submission);
+    });
+  }
+
+  template <typename Blas>
+  void prepare(const Blas& blas, const Operation& operation) {
+    guarded([&] {
+      const Call call = call_of(blas, operation);
+      engine.prepare(call.problem, call.operands);
+    });
+  }
 
   Engine engine;
   const Operation& gemm;
+  const Operation& gemv;
 };
 
 Runtime::Runtime(cl_context context, cl_device_id device, const Options& options) {
@@ -38,18 +62,15 @@ Runtime& Runtime::operator=(Runtime&&) noexcept = default;
 Runtime::~Runtime() = default;
 
 void Runtime::gemm(cl_command_queue queue, const Gemm& call, std::span<const cl_event> wait_for, cl_event* done) {
-  guarded([&] {
-    const Call general = call_of(call, state_->gemm);
-    state_->engine.run(general.problem, general.operands, {queue, wait_for, done});
-  });
+  state_->run(call, state_->gemm, {queue, wait_for, done});
 }
 
-void Runtime::prepare(const Gemm& call) {
-  guarded([&] {
-    const Call general = call_of(call, state_->gemm);
-    state_->engine.prepare(general.problem, general.operands);
-  });
+void Runtime::gemv(cl_command_queue queue, const Gemv& call, std::span<const cl_event> wait_for, cl_event* done) {
+  state_->run(call, state_->gemv, {queue, wait_for, done});
 }
+
+void Runtime::prepare(const Gemm& call) { state_->prepare(call, state_->gemm); }
+void Runtime::prepare(const Gemv& call) { state_->prepare(call, state_->gemv); }
 
 void Runtime::prepare(std::string_view problem) {
   guarded([&] { state_->engine.prepare(parse_problem(problem, state_->engine.catalog()), {}); });

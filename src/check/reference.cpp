@@ -18,6 +18,12 @@ constexpr double kAllowedRoundings = 16;
 constexpr std::int64_t kTinyIndex = 5;
 constexpr double kTinyScale = 0x1p-20;
 
+// Products of such integers overflow 32 bits within a few terms, while their sums stay exact in f64.
+constexpr double kLargestInteger = 1 << 15;
+
+double size_of(double value) { return std::abs(value); }
+double size_of(std::complex<double> value) { return std::abs(value.real()) + std::abs(value.imag()); }
+
 /// SplitMix64's output for a counter, as a number in [-1, 1).
 double uniform(std::uint64_t counter) {
   std::uint64_t bits = counter * 0x9E3779B97F4A7C15;
@@ -40,11 +46,12 @@ Sizes choose_periods(const Instance& instance) {
 }
 
 /// An input's pattern as lines along the reduction, decoded a stretch of depths at a time.
+template <typename Number>
 class Lines {
  public:
   Lines(const View& view, const std::array<std::int64_t, kMaxAxes>& period, const Reference::Pattern& pattern,
         std::optional<std::size_t> reduction)
-      : type_(*view.type), pattern_(pattern) {
+      : type_(*view.type), conjugated_(view.conjugated), pattern_(pattern) {
     std::int64_t step = 1;
     for (std::size_t axis = 0; axis < view.axes.size(); step *= period.at(axis++)) {
       if (period.at(axis) == 1) continue;
@@ -65,13 +72,18 @@ class Lines {
     values_.clear();
     for (const std::int64_t start : starts_) {
       for (std::int64_t depth = first_depth; depth < first_depth + depths; ++depth) {
-        values_.push_back(type_.decode(pattern_.data() + (start + depth * depth_step_) * type_.bytes));
+        const std::byte* element = pattern_.data() + (start + depth * depth_step_) * type_.bytes;
+        if constexpr (std::is_floating_point_v<Number>) {
+          values_.push_back(type_.decode(element));
+        } else {
+          values_.push_back(conjugated_ ? std::conj(type_.read(element)) : type_.read(element));
+        }
       }
     }
   }
 
   /// The line that the output's element at `index` uses.
-  [[nodiscard]] const double* line(const Sizes& index) const {
+  [[nodiscard]] const Number* line(const Sizes& index) const {
     std::size_t number = 0;
     for (std::size_t size = 0; size < kMaxSizes; ++size)
       number += static_cast<std::size_t>(index[size]) * line_steps_[size];
@@ -80,12 +92,13 @@ class Lines {
 
  private:
   const ElementType& type_;
+  bool conjugated_;
   const Reference::Pattern& pattern_;
   std::vector<std::int64_t> starts_{0};
   std::array<std::size_t, kMaxSizes> line_steps_{};
   std::int64_t depth_step_ = 0;
   std::size_t depths_ = 0;
-  std::vector<double> values_;
+  std::vector<Number> values_;
 };
 
 }  // namespace
@@ -94,7 +107,7 @@ Reference::Reference(const Instance& instance, std::uint64_t seed)
     : instance_(instance), periods_(choose_periods(instance)) {
   for (const View& view : instance.views())
     patterns_.push_back(make_pattern(view, seed * kMaxBuffers + patterns_.size()));
-  sum_products();
+  instance.output().type->parts == 2 ? sum_products<std::complex<double>>() : sum_products<double>();
 }
 
 std::array<std::int64_t, kMaxAxes> Reference::period_of(const View& view) const {
@@ -121,16 +134,23 @@ Reference::Pattern Reference::make_pattern(const View& view, std::uint64_t seed)
     for (index[1] = 0; index[1] < period[1]; ++index[1]) {
       for (index[0] = 0; index[0] < period[0]; ++index[0], element += view.type->bytes) {
         const bool tiny = tiny_axis < view.axes.size() && index[tiny_axis] == kTinyIndex;
-        view.type->encode(uniform(++counter) * (tiny ? kTinyScale : 1), element);
+        for (std::int64_t part = 0; part < view.type->parts; ++part) {
+          const double value = uniform(++counter);
+          view.type->encode(view.type->is_integer() ? std::round(value * kLargestInteger)
+                            : tiny                  ? value * kTinyScale
+                                                    : value,
+                            element + part * view.type->part_bytes());
+        }
       }
     }
   }
   return pattern;
 }
 
+template <typename Number>
 void Reference::sum_products() {
   const std::optional<std::size_t> reduction = instance_.operation().reduction;
-  std::vector<Lines> inputs;
+  std::vector<Lines<Number>> inputs;
   for (std::size_t buffer = 0; buffer < patterns_.size(); ++buffer) {
     const View& view = instance_.views()[buffer];
     if (!view.output) inputs.emplace_back(view, period_of(view), patterns_[buffer], reduction);
@@ -141,21 +161,21 @@ void Reference::sum_products() {
   magnitudes_.resize(sums_.size());
 
   const std::int64_t total_depth = reduction ? periods_[*reduction] : 1;
-  std::vector<double> products;
+  std::vector<Number> products;
   for (std::int64_t first = 0; first < total_depth; first += kDepthsAtOnce) {
     const std::int64_t depths = std::min(kDepthsAtOnce, total_depth - first);
-    for (Lines& input : inputs) input.decode(first, depths);
+    for (auto& input : inputs) input.decode(first, depths);
     Sizes index{};
     for (std::size_t element = 0; element < sums_.size(); ++element) {
       products.assign(static_cast<std::size_t>(depths), 1);
-      for (const Lines& input : inputs) {
+      for (const auto& input : inputs) {
         std::transform(products.begin(), products.end(), input.line(index), products.begin(), std::multiplies());
       }
-      double sum = 0;
+      Number sum = 0;
       double magnitude = 0;
-      for (const double product : products) {
+      for (const Number product : products) {
         sum += product;
-        magnitude += std::abs(product);
+        magnitude += size_of(product);
       }
       sums_[element] += sum;
       magnitudes_[element] += magnitude;
@@ -167,19 +187,19 @@ void Reference::sum_products() {
   }
 }
 
-Reference::Bounds Reference::bounds(double scales_sum, double scales_output) const {
+Reference::Bounds Reference::bounds(std::complex<double> scales_sum, std::complex<double> scales_output) const {
   const ElementType& type = *instance_.output().type;
   const Pattern& before = patterns_[static_cast<std::size_t>(&instance_.output() - instance_.views().data())];
   Bounds result{before, before};
   for (std::size_t element = 0; element < sums_.size(); ++element) {
     const std::size_t at = element * static_cast<std::size_t>(type.bytes);
-    const double kept = scales_output * type.decode(&before[at]);
-    const double expected = scales_sum * sums_[element] + kept;
-    const double magnitude = std::abs(scales_sum) * magnitudes_[element] + std::abs(kept);
+    const std::complex<double> kept = scales_output * type.read(&before[at]);
+    const std::complex<double> expected = scales_sum * sums_[element] + kept;
+    const double magnitude = size_of(scales_sum) * magnitudes_[element] + size_of(kept);
     // The tiny term puts both zeros within the bounds of an exact zero.
-    const double tolerance = kAllowedRoundings * type.rounding * magnitude + 1e-300;
-    type.encode(expected - tolerance, &result.low[at]);
-    type.encode(expected + tolerance, &result.high[at]);
+    const double tolerance = type.rounding * (kAllowedRoundings * magnitude + 1e-300);
+    type.write(expected - std::complex(tolerance, tolerance), &result.low[at]);
+    type.write(expected + std::complex(tolerance, tolerance), &result.high[at]);
   }
   return result;
 }

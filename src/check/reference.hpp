@@ -29,16 +29,17 @@ class Reference {
   [[nodiscard]] const Pattern& pattern(std::size_t buffer) const { return patterns_[buffer]; }
 
   /// Between which values each element of the output must lie.
-  [[nodiscard]] Bounds bounds(double scales_sum, double scales_output) const;
+  [[nodiscard]] Bounds bounds(std::complex<double> scales_sum, std::complex<double> scales_output) const;
 
  private:
   [[nodiscard]] Pattern make_pattern(const View& view, std::uint64_t seed) const;
+  template <typename Number>
   void sum_products();
 
   Instance instance_;
   Sizes periods_;
   std::vector<Pattern> patterns_;
-  std::vector<double> sums_;
+  std::vector<std::complex<double>> sums_;
   std::vector<double> magnitudes_;  ///< The same sums over absolute values.
 };
 

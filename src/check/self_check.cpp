@@ -5,7 +5,6 @@
 #include "src/check/testbed.hpp"
 #include "src/launch/prober.hpp"
 #include "src/launch/rejection.hpp"
-#include "src/support/numbers.hpp"
 #include "src/support/os.hpp"
 #include "src/support/text.hpp"
 
@@ -15,21 +14,10 @@ namespace {
 constexpr std::string_view kPassed = "passed";
 constexpr std::string_view kUnderWay = "under way in ";
 
-/// Over two tiles each way where that is small, and what the real sizes leave over a multiple of the grain.
-Sizes small_sizes(const Instance& instance, const Sizes& tile) {
-  constexpr std::int64_t longest = 512;
-  Sizes sizes = instance.sizes();
-  for (std::size_t size = 0; size < kMaxSizes; ++size) {
-    const std::int64_t grain = instance.grain(size);
-    const std::int64_t two_tiles = std::min(2 * tile[size], std::max(longest, tile[size]));
-    sizes[size] = std::min(sizes[size], round_up(two_tiles + 1, grain) + sizes[size] % grain);
-  }
-  return sizes;
-}
-
 void run_small_problem(Workbench& workbench, const Instance& instance, const BuiltConfig& built, double max_launch) {
-  const Sizes tile = Scope(built.config, instance, workbench.info()).tile();
-  const Instance small = instance.resized(small_sizes(instance, tile));
+  const Slicer slicer(instance, Scope(built.config, instance, workbench.info()).tiling(),
+                      workbench.info().model().compute_units);
+  const Instance small = instance.resized(slicer.ragged_sample());
   const Plan plan(workbench, small, built, Prober(workbench).slice(small, built, max_launch, std::nullopt));
   Testbed testbed(workbench, workbench.make_queue(), small);
   testbed.check_all([&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed.queue()()}); });

@@ -29,7 +29,10 @@ Testbed::Testbed(Workbench& workbench, cl::CommandQueue queue, const Instance& i
   const Reference reference(instance_, seed);
   for (std::size_t i = 0; i < instance_.views().size(); ++i) buffers_.push_back(make_buffer(i, reference));
   plain_ = make_scenario(reference, std::nullopt, std::nullopt);
-  scaled_ = make_scenario(reference, -0.75, 0.5);
+  const ElementType& type = *instance_.output().type;
+  const double imaginary = type.parts == 2 ? 0.25 : 0;
+  scaled_ = type.is_integer() ? make_scenario(reference, -3, 2)
+                              : make_scenario(reference, std::complex(-0.75, imaginary), std::complex(0.5, -imaginary));
   fill_inputs();
 }
 
@@ -37,49 +40,52 @@ Testbed::TestBuffer Testbed::make_buffer(std::size_t index, const Reference& ref
   const View& view = instance_.views()[index];
   const std::int64_t spare = workbench_.info().max_allocation / view.type->bytes - view.span - kMaxAlignment;
   const std::int64_t guard = std::clamp<std::int64_t>(spare / 2 / kMaxAlignment * kMaxAlignment, 0, kGuardElements);
-  TestBuffer buffer{.view = &view, .offset = guard + instance_.typical_offset(index)};
-  buffer.length = buffer.offset + view.span + guard;
-  buffer.memory =
-      cl::Buffer(workbench_.context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(buffer.length * view.type->bytes));
+  const std::int64_t parts = view.type->parts;
+  TestBuffer buffer{.view = &view, .offset = (guard + instance_.typical_offset(index)) * parts};
+  buffer.length = buffer.offset + (view.span + guard) * parts;
+  buffer.memory = cl::Buffer(workbench_.context(), CL_MEM_READ_WRITE,
+                             static_cast<std::size_t>(buffer.length * view.type->part_bytes()));
   buffer.pattern = upload(reference.pattern(index));
 
   const auto period = reference.period_of(view);
   std::int64_t inner_span = 1;
   for (std::size_t axis = 0; axis < kMaxAxes; ++axis) {
     const bool moves = axis < view.axes.size() && view.axes[axis].stride != 0 && view.axes[axis].extent != 1;
-    buffer.extent.s[axis] = moves ? view.axes[axis].extent : 1;
-    buffer.stride.s[axis] = moves ? view.axes[axis].stride : inner_span;
-    buffer.period.s[axis] = period.at(axis);
+    buffer.extent.s[axis] = (moves ? view.axes[axis].extent : 1) * (axis == 0 ? parts : 1);
+    buffer.stride.s[axis] = moves && axis > 0 ? std::abs(view.axes[axis].stride) * parts : inner_span;
+    buffer.period.s[axis] = period.at(axis) * (axis == 0 ? parts : 1);
     if (buffer.stride.s[axis] < inner_span) {
-      fail("test data needs the matrices of {} to lie one after another, or all in one place",
-           instance_.operation().buffers[view.operand].name);
+      fail("test data needs the matrices of {} to lie one after another, or all in one place", view.name);
     }
     inner_span += std::max<std::int64_t>(buffer.extent.s[axis] - 1, 0) * buffer.stride.s[axis];
   }
 
-  const char* word = view.type->bytes == 2 ? "ushort" : view.type->bytes == 4 ? "uint" : "ulong";
+  buffer.extent.s[kMaxAxes] = view.origin > 0 ? 1 : 0;
+
+  const char* word = view.type->part_bytes() == 2 ? "ushort" : view.type->part_bytes() == 4 ? "uint" : "ulong";
   buffer.program =
       workbench_.program(SpecFiles(SpecFiles::Place::embedded).source("kernels/check/pattern.cl"),
                          fmt::format("-DWORD={} -DRUN={}", word, run_length_), Workbench::Binaries::cached);
   return buffer;
 }
 
-Testbed::Scenario Testbed::make_scenario(const Reference& reference, std::optional<double> scales_sum,
-                                         std::optional<double> scales_output) {
+Testbed::Scenario Testbed::make_scenario(const Reference& reference, std::optional<std::complex<double>> scales_sum,
+                                         std::optional<std::complex<double>> scales_output) {
   Scenario scenario{Operands::with_default_scalars(instance_)};
   for (const TestBuffer& buffer : buffers_) {
-    scenario.operands.buffers.at(buffer.view->operand) = {buffer.memory(), buffer.offset};
+    scenario.operands.buffers.at(buffer.view->operand) = {buffer.memory(), buffer.offset / buffer.view->type->parts};
   }
   const Operation& operation = instance_.operation();
-  const auto settle = [&](std::optional<std::size_t> scalar, std::optional<double> wanted, double without) {
+  const auto settle = [&](std::optional<std::size_t> scalar, std::optional<std::complex<double>> wanted,
+                          std::complex<double> without) {
     if (!scalar) return without;
-    const double value = wanted.value_or(operation.scalars[*scalar].default_value);
-    instance_.scalar_type(*scalar).encode(value, scenario.operands.scalars.at(*scalar).data());
+    const std::complex<double> value = wanted.value_or(operation.scalars[*scalar].default_value);
+    instance_.scalar_type(*scalar).write(value, scenario.operands.scalars.at(*scalar).data());
     return value;
   };
-  const double of_output = settle(operation.scales_output, scales_output, 0);
+  const std::complex<double> of_output = settle(operation.scales_output, scales_output, 0);
   const Reference::Bounds bounds = reference.bounds(settle(operation.scales_sum, scales_sum, 1), of_output);
-  scenario.reads_output = of_output != 0;
+  scenario.reads_output = of_output != 0.0;
   scenario.low = upload(bounds.low);
   scenario.high = upload(bounds.high);
   return scenario;
@@ -128,10 +134,10 @@ void Testbed::compare(const TestBuffer& buffer, const cl::Buffer& low, const cl:
   launch("compare", buffer, {low, high, faults_});
   queue_.enqueueReadBuffer(faults_, CL_TRUE, 0, sizeof faults, faults.data());
 
-  const std::string& name = instance_.operation().buffers[buffer.view->operand].name;
+  const std::string& name = buffer.view->name;
   if (faults[1] != kNoFault) {
-    throw Rejection(db::Outcome::out_of_bounds,
-                    fmt::format("it wrote outside {}, {} elements from its start", name, faults[1] - buffer.offset));
+    throw Rejection(db::Outcome::out_of_bounds, fmt::format("it wrote outside {}, {} elements from its start", name,
+                                                            (faults[1] - buffer.offset) / buffer.view->type->parts));
   }
   if (faults[0] == kNoFault) return;
   if (!buffer.view->output) throw Rejection(db::Outcome::out_of_bounds, "it wrote into the input " + name);
@@ -144,17 +150,18 @@ std::string Testbed::describe_element(const TestBuffer& buffer, std::int64_t pos
   const ElementType& type = *buffer.view->type;
   const auto element = [&](const cl::Buffer& memory, std::int64_t index) {
     Operands::Scalar bytes{};
-    queue_.enqueueReadBuffer(memory, CL_TRUE, static_cast<std::size_t>(index * type.bytes),
-                             static_cast<std::size_t>(type.bytes), bytes.data());
+    queue_.enqueueReadBuffer(memory, CL_TRUE, static_cast<std::size_t>(index * type.part_bytes()),
+                             static_cast<std::size_t>(type.part_bytes()), bytes.data());
     return type.decode(bytes.data());
   };
   std::string place;
   std::int64_t rest = position - buffer.offset;
   std::int64_t in_pattern = 0;
   for (std::size_t axis = buffer.view->axes.size(); axis-- > 0; rest %= buffer.stride.s[axis]) {
-    const std::int64_t index = rest / buffer.stride.s[axis];
+    std::int64_t index = rest / buffer.stride.s[axis];
+    if (buffer.view->axes[axis].stride < 0) index = buffer.extent.s[axis] - 1 - index;
     in_pattern = in_pattern * buffer.period.s[axis] + index % buffer.period.s[axis];
-    if (buffer.extent.s[axis] > 1) place += fmt::format("[{}]", index);
+    if (buffer.view->axes[axis].extent > 1) place += fmt::format("[{}]", axis == 0 ? index / type.parts : index);
   }
   return fmt::format("{} is {:.7g}, not {:.7g}", place, element(buffer.memory, position),
                      (element(low, in_pattern) + element(high, in_pattern)) / 2);
@@ -166,7 +173,7 @@ const Testbed::TestBuffer& Testbed::output() const {
 
 std::string Testbed::output_digest() const {
   constexpr std::size_t bytes_at_once = 16 << 20;
-  const auto bytes = static_cast<std::size_t>(output().length * output().view->type->bytes);
+  const auto bytes = static_cast<std::size_t>(output().length * output().view->type->part_bytes());
   std::string digests;
   std::string piece;
   for (std::size_t first = 0; first < bytes; first += piece.size()) {

@@ -51,6 +51,7 @@ class Testbed {
     const View* view;
     cl::Buffer memory;
     cl::Buffer pattern;
+    // These count parts, of which a complex element has two.
     std::int64_t length;
     std::int64_t offset;
     cl_long4 extent;
@@ -62,8 +63,8 @@ class Testbed {
   void fill_inputs();
   [[nodiscard]] const TestBuffer& output() const;
   TestBuffer make_buffer(std::size_t index, const Reference& reference);
-  Scenario make_scenario(const Reference& reference, std::optional<double> scales_sum,
-                         std::optional<double> scales_output);
+  Scenario make_scenario(const Reference& reference, std::optional<std::complex<double>> scales_sum,
+                         std::optional<std::complex<double>> scales_output);
   [[nodiscard]] cl::Buffer upload(const Reference::Pattern& pattern) const;
   void launch(const char* name, const TestBuffer& buffer, const std::vector<cl::Buffer>& more);
   void compare(const TestBuffer& buffer, const cl::Buffer& low, const cl::Buffer& high);

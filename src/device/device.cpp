@@ -81,10 +81,12 @@ Device inspect(const cl::Device& handle) {
   info.max_allocation = static_cast<std::int64_t>(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
   info.vector_width = handle.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
   info.has_fma = (handle.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0;
+  const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();
+  info.has_fp64 = extensions.find("cl_khr_fp64") != std::string::npos;
   info.may_have_watchdog = !info.is_cpu();
 
   if (info.is_cpu()) model.architecture = fmt::format("simd{}", info.vector_width * 32);
-  if (handle.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos) {
+  if (extensions.find("cl_nv_device_attribute_query") != std::string::npos) {
     model.architecture = fmt::format("sm_{}{}", handle.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(),
                                      handle.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
     info.may_have_watchdog = handle.getInfo<CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV>() != CL_FALSE;

@@ -20,6 +20,7 @@ struct DeviceInfo {
   std::int64_t max_allocation = 0;
   std::int64_t vector_width = 1;  ///< Floats in a native vector.
   bool has_fma = false;
+  bool has_fp64 = false;
   bool may_have_watchdog = false;
 
   [[nodiscard]] const db::DeviceModel& model() const { return setting.device; }

@@ -15,17 +15,21 @@ struct Operands {
   struct Buffer {
     cl_mem memory = nullptr;
     std::int64_t offset = 0;  ///< In elements.
+    /// Where the buffer's list starts in `places`, if it has one, and the largest offset in it.
+    std::int64_t first_place = -1;
+    std::int64_t furthest_place = 0;
   };
   using Scalar = std::array<std::byte, 16>;
 
   std::array<Buffer, kMaxBuffers> buffers{};
   std::array<Scalar, kMaxScalars> scalars{};
+  cl_mem places = nullptr;  ///< Offsets in elements, for the buffers whose last axis is listed.
 
   /// No buffers yet, and each scalar's default.
   static Operands with_default_scalars(const Instance& instance) {
     Operands operands;
     for (std::size_t i = 0; i < instance.operation().scalars.size(); ++i) {
-      instance.scalar_type(i).encode(instance.operation().scalars[i].default_value, operands.scalars.at(i).data());
+      instance.scalar_type(i).write(instance.operation().scalars[i].default_value, operands.scalars.at(i).data());
     }
     return operands;
   }

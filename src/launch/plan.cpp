@@ -79,9 +79,17 @@ class Plan::Enqueuer {
         return set(&operands_.buffers[plan_.views_[argument.index].operand].memory, sizeof(cl_mem));
       case Argument::Kind::offset: {
         const View& view = plan_.views_[argument.index];
-        cl_long offset = operands_.buffers[view.operand].offset;
+        cl_long offset = operands_.buffers[view.operand].offset + view.origin;
         for (const View::Axis& axis : view.axes) offset += start[axis.size] * axis.stride;
         return set(&offset, sizeof offset);
+      }
+      case Argument::Kind::places:
+        return set(&operands_.places, sizeof(cl_mem));
+      case Argument::Kind::place: {
+        const View& view = plan_.views_[argument.index];
+        const cl_long place =
+            view.listed ? operands_.buffers[view.operand].first_place + start[view.axes.back().size] : -1;
+        return set(&place, sizeof place);
       }
       case Argument::Kind::scalar:
         return set(operands_.scalars[argument.index].data(), static_cast<std::size_t>(argument.value));

@@ -33,7 +33,7 @@ std::optional<double> profiled_seconds(const cl::Event& event) {
 }
 
 Slicer Prober::slicer_of(const Instance& instance, const Config& config) const {
-  return {instance, Scope(config, instance, workbench_.info()).tile(), workbench_.info().model().compute_units};
+  return {instance, Scope(config, instance, workbench_.info()).tiling(), workbench_.info().model().compute_units};
 }
 
 Operands Prober::operands_for(const Instance& part) {

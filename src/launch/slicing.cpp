@@ -10,21 +10,22 @@ namespace clhone {
 namespace {
 
 // Keeps a launch's work-items within 32 bits, which some devices need.
-constexpr double kMaxTiles = 1 << 21;
+constexpr double kMaxGroups = 1 << 21;
 // A group with fewer outputs than this is no faster for it.
 constexpr double kLeastTileArea = 256;
 
 }  // namespace
 
-Slicer::Slicer(const Instance& instance, const Sizes& tile, std::int64_t compute_units)
+Slicer::Slicer(const Instance& instance, const Tiling& tiling, std::int64_t compute_units)
     : whole_(instance.sizes()),
-      tile_(tile),
+      tile_(tiling.tile),
       grain_(),
       step_(),
       reduction_(instance.operation().reduction),
-      compute_units_(static_cast<double>(compute_units)) {
+      compute_units_(static_cast<double>(compute_units)),
+      groups_(tiling.groups) {
   for (std::size_t size = 0; size < kMaxSizes; ++size) {
-    grain_[size] = instance.grain(size);
+    grain_[size] = tiling.uncut[size] ? std::max<std::int64_t>(whole_[size], 1) : instance.grain(size);
     step_[size] = std::lcm(grain_[size], tile_[size]);
   }
   for (const View::Axis& axis : instance.output().axes) output_.push_back(axis.size);
@@ -36,11 +37,18 @@ double Slicer::tiles_in(const Sizes& sizes) const {
   return tiles;
 }
 
+double Slicer::busy_groups(const Sizes& sizes) const {
+  if (!reduction_) return 1;
+  return static_cast<double>(
+      std::clamp<std::int64_t>(ceil_div(sizes[*reduction_] * groups_, tile_[*reduction_]), 1, groups_));
+}
+
 double Slicer::cost(const Sizes& sizes) const {
   double area = 1;
   for (const std::size_t size : output_) area *= static_cast<double>(std::min(sizes[size], tile_[size]));
   const double depth = reduction_ ? static_cast<double>(std::max<std::int64_t>(sizes[*reduction_], 1)) : 1;
-  return std::ceil(tiles_in(sizes) / compute_units_) * std::max(area, kLeastTileArea) * depth;
+  const double groups = busy_groups(sizes);
+  return std::ceil(tiles_in(sizes) * groups / compute_units_) * std::max(area, kLeastTileArea) * depth / groups;
 }
 
 Sizes Slicer::output_of_at_most(double tiles) const {
@@ -55,9 +63,11 @@ Sizes Slicer::output_of_at_most(double tiles) const {
 }
 
 Sizes Slicer::slice(double budget) const {
-  const double rounds = std::ceil(tiles_in(whole_) / compute_units_);
+  const double tiles_in_round = compute_units_ / busy_groups(whole_);
+  const double rounds = std::ceil(tiles_in(whole_) / tiles_in_round);
   const double affordable_rounds = std::max(1.0, std::floor(budget / (cost(whole_) / rounds)));
-  Sizes sizes = output_of_at_most(std::min(affordable_rounds * compute_units_, kMaxTiles));
+  Sizes sizes =
+      output_of_at_most(std::min(affordable_rounds * tiles_in_round, kMaxGroups / static_cast<double>(groups_)));
 
   if (reduction_ && cost(sizes) > budget) {
     const std::int64_t depth = whole_[*reduction_];
@@ -78,6 +88,16 @@ Sizes Slicer::slice(double budget) const {
 Sizes Slicer::smallest() const {
   Sizes sizes = whole_;
   for (std::size_t size = 0; size < kMaxSizes; ++size) sizes[size] = std::min(whole_[size], grain_[size]);
+  return sizes;
+}
+
+Sizes Slicer::ragged_sample() const {
+  constexpr std::int64_t longest = 512;
+  Sizes sizes = whole_;
+  for (std::size_t size = 0; size < kMaxSizes; ++size) {
+    const std::int64_t two_tiles = std::min(2 * tile_[size], std::max(longest, tile_[size]));
+    sizes[size] = std::min(whole_[size], round_up(two_tiles + 1, grain_[size]) + whole_[size] % grain_[size]);
+  }
   return sizes;
 }
 

@@ -4,13 +4,14 @@
 #include <optional>
 
 #include "src/spec/instance.hpp"
+#include "src/spec/scope.hpp"
 
 namespace clhone {
 
 /// Predicts how long parts of a problem take under one config, and cuts the problem to fit a time.
 class Slicer {
  public:
-  Slicer(const Instance& instance, const Sizes& tile, std::int64_t compute_units);
+  Slicer(const Instance& instance, const Tiling& tiling, std::int64_t compute_units);
 
   /// In units that take the same time whatever the sizes: the work of the busiest compute unit, where each takes
   /// whole tiles of the output in turn.
@@ -25,8 +26,13 @@ class Slicer {
   /// A part that is twice as long along the size that has the fewest tiles; nothing for the whole problem.
   [[nodiscard]] std::optional<Sizes> doubled(Sizes sizes) const;
 
+  /// Over two tiles along each size where that is not too long, and as ragged as the whole.
+  [[nodiscard]] Sizes ragged_sample() const;
+
  private:
   [[nodiscard]] double tiles_in(const Sizes& sizes) const;
+  /// Of those that share a tile, the ones that have some of this much of the reduction.
+  [[nodiscard]] double busy_groups(const Sizes& sizes) const;
   [[nodiscard]] Sizes output_of_at_most(double tiles) const;
 
   Sizes whole_;
@@ -36,6 +42,7 @@ class Slicer {
   std::vector<std::size_t> output_;  ///< The output's sizes, the contiguous one first.
   std::optional<std::size_t> reduction_;
   double compute_units_;
+  std::int64_t groups_;
 };
 
 }  // namespace clhone

@@ -1,35 +1,128 @@
 #include "src/runtime/blas.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
+
+#include "src/spec/element_type.hpp"
+#include "src/support/fail.hpp"
 
 namespace clhone {
+namespace {
+
+const ElementType& scalar_type_of(Type type) {
+  if (static_cast<std::size_t>(type) >= element_types().size()) fail("the type is not one of clhone::Type");
+  return element_types()[static_cast<std::size_t>(type == Type::f16 || type == Type::bf16 ? Type::f32 : type)];
+}
+
+/// Stores a scalar, and returns it as the kernel will see it.
+Scalar set_scalar(const char* name, Scalar value, const ElementType& type, Operands::Scalar& target) {
+  if (type.parts == 1 && value.imag() != 0) fail("{} has an imaginary part, but the matrices are real", name);
+  if (type.is_integer() && !(std::abs(value.real()) < 0x1p32 && value.real() == std::trunc(value.real()))) {
+    fail("{} is {}, but for i32 matrices it must be a 32-bit integer", name, value.real());
+  }
+  type.write(value, target.data());
+  return type.read(target.data());
+}
+
+/// As in reference BLAS, the inputs are not read when alpha is 0, and the output is left alone when it would not
+/// change: a sum of no terms then takes the place of the product.
+struct Scaling {
+  Scaling(Type type, Scalar alpha, Scalar beta, bool has_no_terms, Operands& operands) {
+    const ElementType& scalar = scalar_type_of(type);
+    skips_sum = set_scalar("alpha", alpha, scalar, operands.scalars[0]) == 0.0 || has_no_terms;
+    changes_nothing = set_scalar("beta", beta, scalar, operands.scalars[1]) == 1.0 && skips_sum;
+    if (skips_sum) operands.scalars[0] = {};
+  }
+
+  bool skips_sum;
+  bool changes_nothing;
+};
+
+/// 0, unless the size is negative and has to be refused.
+std::int64_t emptied(std::int64_t size) { return std::min<std::int64_t>(size, 0); }
+
+std::int64_t trait_of(Transpose transpose) {
+  if (transpose < Transpose::no || transpose > Transpose::conjugate)
+    fail("a transpose is not one of clhone::Transpose");
+  return static_cast<std::int64_t>(transpose);
+}
+
+/// What a caller's stride is in a problem, where two values have meanings of their own.
+std::int64_t stride_of(std::optional<std::int64_t> stride) { return stride ? std::max(*stride, kListed + 1) : kPacked; }
+
+void set_matrix(Call& call, std::size_t buffer, const Matrix& matrix) {
+  const BufferSpec& spec = call.problem.operation->buffers[buffer];
+  call.problem.values[spec.first_stride] = stride_of(matrix.leading_dimension);
+  if (spec.stride_count > 1) call.problem.values[spec.first_stride + 1] = stride_of(matrix.batch_stride);
+  call.operands.buffers[buffer] = {matrix.buffer, matrix.offset};
+}
+
+void set_vector(Call& call, std::size_t buffer, const Vector& vector) {
+  call.problem.values[call.problem.operation->buffers[buffer].first_stride] = stride_of(vector.increment);
+  call.operands.buffers[buffer] = {vector.buffer, vector.offset};
+}
+
+void list_places(Call& call, std::size_t buffer, const Matrix& matrix, std::int64_t batch) {
+  const BufferSpec& spec = call.problem.operation->buffers[buffer];
+  const std::span<const std::int64_t> offsets = matrix.batch_offsets;
+  if (matrix.batch_stride) fail("{} has both a batch_stride and batch_offsets", spec.name);
+  if (std::ssize(offsets) != batch) fail("{} has {} batch_offsets for a batch of {}", spec.name, offsets.size(), batch);
+  const auto [least, most] = std::ranges::minmax(offsets);
+  if (least < 0) fail("{} has a batch offset of {}, but none may be negative", spec.name, least);
+  if (spec.output) {
+    std::vector sorted(offsets.begin(), offsets.end());
+    std::ranges::sort(sorted);
+    if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+      fail("the output {} has the batch offset {} twice", spec.name, *twice);
+    }
+  }
+  std::int64_t bits = 0;
+  for (const std::int64_t offset : offsets) bits |= offset;
+  call.problem.values[spec.alignment] = alignment_of(bits);
+  call.problem.values[spec.first_stride + 1] = kListed;
+  call.operands.buffers[buffer].first_place = std::ssize(call.places);
+  call.operands.buffers[buffer].furthest_place = most;
+  call.places.insert(call.places.end(), offsets.begin(), offsets.end());
+}
+
+}  // namespace
 
 Call call_of(const Gemm& gemm, const Operation& operation) {
-  // As in reference BLAS, A and B are not read when alpha is 0, and C is left alone when it would not change.
-  const std::int64_t k = gemm.alpha == 0 ? std::min<std::int64_t>(gemm.k, 0) : gemm.k;
-  const std::int64_t batch = k == 0 && gemm.beta == 1 ? std::min<std::int64_t>(gemm.batch, 0) : gemm.batch;
-  const float alpha = k == 0 ? 0 : gemm.alpha;
-
-  Call call{Problem(operation), {}};
-  const std::array<std::int64_t, 8> sizes_and_traits{gemm.m,
-                                                     gemm.n,
-                                                     k,
-                                                     batch,
-                                                     0,
-                                                     gemm.transpose_a != Transpose::no,
-                                                     gemm.transpose_b != Transpose::no,
-                                                     gemm.layout != Layout::row_major};
-  std::ranges::copy(sizes_and_traits, call.problem.values.begin());
+  Call call{Problem(operation)};
+  const Scaling scaling(gemm.type, gemm.alpha, gemm.beta, gemm.k == 0, call.operands);
+  std::ranges::copy(std::array<std::int64_t, 8>{gemm.m, gemm.n, scaling.skips_sum ? emptied(gemm.k) : gemm.k,
+                                                scaling.changes_nothing ? emptied(gemm.batch) : gemm.batch,
+                                                static_cast<std::int64_t>(gemm.type), trait_of(gemm.transpose_a),
+                                                trait_of(gemm.transpose_b), gemm.layout != Layout::row_major},
+                    call.problem.values.begin());
   std::size_t buffer = 0;
   for (const Matrix* matrix : {&gemm.a, &gemm.b, &gemm.c}) {
-    const std::size_t strides = operation.buffers[buffer].first_stride;
-    call.problem.values[strides] = matrix->leading_dimension.value_or(kPacked);
-    call.problem.values[strides + 1] = matrix->batch_stride.value_or(kPacked);
-    call.operands.buffers[buffer++] = {matrix->buffer, matrix->offset};
+    set_matrix(call, buffer, *matrix);
+    if (!matrix->batch_offsets.empty()) list_places(call, buffer, *matrix, gemm.batch);
+    ++buffer;
   }
-  std::memcpy(call.operands.scalars[0].data(), &alpha, sizeof alpha);
-  std::memcpy(call.operands.scalars[1].data(), &gemm.beta, sizeof gemm.beta);
+  return call;
+}
+
+Call call_of(const Gemv& gemv, const Operation& operation) {
+  Call call{Problem(operation)};
+  const Scaling scaling(gemv.type, gemv.alpha, gemv.beta, false, call.operands);
+  std::int64_t m = gemv.m;
+  std::int64_t n = gemv.n;
+  // Unlike GEMM, BLAS leaves y alone when there are no terms to sum.
+  if (m == 0 || n == 0 || scaling.changes_nothing) {
+    m = emptied(m);
+    n = emptied(n);
+  } else if (scaling.skips_sum) {
+    std::int64_t& terms = gemv.transpose == Transpose::no ? n : m;
+    terms = emptied(terms);
+  }
+  std::ranges::copy(std::array<std::int64_t, 5>{m, n, static_cast<std::int64_t>(gemv.type), trait_of(gemv.transpose),
+                                                gemv.layout != Layout::row_major},
+                    call.problem.values.begin());
+  set_matrix(call, 0, gemv.a);
+  set_vector(call, 1, gemv.x);
+  set_vector(call, 2, gemv.y);
   return call;
 }
 

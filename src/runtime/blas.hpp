@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "clhone/clhone.hpp"
 #include "src/launch/operands.hpp"
 #include "src/spec/problem.hpp"
@@ -8,10 +10,13 @@ namespace clhone {
 
 struct Call {
   Problem problem;
-  Operands operands;
+  Operands operands{};
+  /// For a batch given as lists of offsets: what `operands.places` is to hold.
+  std::vector<std::int64_t> places{};
 };
 
-/// A BLAS call in the terms of kernels/gemm/operation.toml, whose order of names it follows.
+// A BLAS call in the terms of its operation.toml, whose order of names these follow. They throw Error.
 Call call_of(const Gemm& gemm, const Operation& operation);
+Call call_of(const Gemv& gemv, const Operation& operation);
 
 }  // namespace clhone

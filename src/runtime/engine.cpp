@@ -33,7 +33,8 @@ void note_alignments(Problem& problem, const Operands& operands) {
     // A buffer over the application's own memory is only as aligned as that.
     const void* host = buffer.memory != nullptr ? memory_info<void*>(buffer.memory, CL_MEM_HOST_PTR) : nullptr;
     const bool base_is_aligned = reinterpret_cast<std::uintptr_t>(host) % (kMaxAlignment * sizeof(double)) == 0;
-    problem.values[specs[i].alignment] = base_is_aligned ? alignment_of(buffer.offset) : 1;
+    std::int64_t& alignment = problem.values[specs[i].alignment];
+    alignment = base_is_aligned ? std::min(alignment, alignment_of(buffer.offset)) : 1;
   }
 }
 
@@ -187,16 +188,16 @@ void Engine::check_call(const Instance& instance, const Operands& operands, cl_c
 
   for (const View& view : instance.views()) {
     if (view.span == 0) continue;
-    const std::string& name = instance.operation().buffers[view.operand].name;
-    const auto [memory, offset] = operands.buffers[view.operand];
+    const std::string& name = view.name;
+    const auto [memory, offset, first_place, furthest_place] = operands.buffers[view.operand];
     if (memory == nullptr) fail("the buffer of {} is null", name);
     if (offset < 0) fail("the offset of {} is {}, but must not be negative", name, offset);
     if (memory_info<cl_context>(memory, CL_MEM_CONTEXT) != context)
       fail("the buffer of {} belongs to another context", name);
     const auto elements = static_cast<std::int64_t>(memory_info<std::size_t>(memory, CL_MEM_SIZE)) / view.type->bytes;
-    if (view.span > elements - offset) {
+    if (offset > elements || furthest_place > elements - offset - view.span) {
       fail("the buffer of {} is too small: it holds {} elements, and the call needs {} from offset {}", name, elements,
-           view.span, offset);
+           view.span, static_cast<std::uint64_t>(offset) + static_cast<std::uint64_t>(furthest_place));
     }
   }
 }

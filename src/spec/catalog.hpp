@@ -19,7 +19,7 @@ class Catalog {
   static std::vector<std::string> built_in_names();
 
  private:
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
   std::map<std::string, Operation> operations_;
 };
 

@@ -1,21 +1,35 @@
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace clhone {
 
-/// The type of a buffer's elements or of a scalar.
+/// The type of a buffer's elements or of a scalar. A complex element is two parts, and any other is one.
 struct ElementType {
   std::string_view name;
   std::int64_t bytes;
-  double rounding;       ///< The largest relative error of one operation.
-  std::uint64_t poison;  ///< A signalling NaN: it spreads where it is read, and changes where it is added to.
+  std::int64_t parts;
+  double rounding;       ///< The largest relative error of one step of a sum; 0 for integers.
+  std::uint64_t poison;  ///< A part that is a signalling NaN: it spreads where read, and changes where added to.
+  /// Of one part. Floating-point values are rounded to the nearest, and integers wrap.
   void (*encode)(double value, std::byte* target);
   double (*decode)(const std::byte* source);
+
+  [[nodiscard]] std::int64_t part_bytes() const { return bytes / parts; }
+  [[nodiscard]] bool is_integer() const { return rounding == 0; }
+  [[nodiscard]] bool needs_fp64() const { return part_bytes() == sizeof(double); }
+
+  /// Of a whole element. A real type has no imaginary part.
+  void write(std::complex<double> value, std::byte* target) const;
+  [[nodiscard]] std::complex<double> read(const std::byte* source) const;
 };
 
+/// In the order of the public enum Type.
+std::span<const ElementType> element_types();
 /// Throws Error for an unknown name.
 const ElementType& element_type(std::string_view name);
 

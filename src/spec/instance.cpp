@@ -1,7 +1,6 @@
 #include "src/spec/instance.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "src/support/fail.hpp"
 #include "src/support/numbers.hpp"
@@ -10,10 +9,11 @@
 namespace clhone {
 namespace {
 
-constexpr double kMaxSpan = 0x1p58;
+constexpr double kMaxSpan = 0x1p56;
 
 /// False where two elements may share an address.
-bool is_disjoint(std::vector<View::Axis> axes) {
+bool is_disjoint(std::span<const View::Axis> unordered) {
+  std::vector axes(unordered.begin(), unordered.end());
   std::ranges::sort(axes, {}, &View::Axis::stride);
   std::int64_t span = 1;
   for (const View::Axis& axis : axes) {
@@ -23,67 +23,130 @@ bool is_disjoint(std::vector<View::Axis> axes) {
   return true;
 }
 
+void check_strides(const View& view, const BufferSpec& spec, const std::vector<std::string>& names) {
+  if (spec.has_increment) {
+    if (view.axes.front().stride == 0) fail("{} is 0, but an increment must not be", names[spec.first_stride]);
+    return;
+  }
+  for (std::size_t axis = 1; axis < view.axes.size() - (view.listed ? 1 : 0); ++axis) {
+    const std::string& name = names[spec.first_stride + axis - 1];
+    const std::int64_t stride = view.axes[axis].stride;
+    if (const std::int64_t least = std::max<std::int64_t>(view.axes.front().extent, 1); axis == 1 && stride < least) {
+      fail("{} is {}, but the leading dimension of {} must be at least {}", name, stride, spec.name, least);
+    }
+    if (stride < 0) fail("{} is {}, but must not be negative", name, stride);
+    if (view.output && view.span > 0 && !is_disjoint(std::span(view.axes).first(axis + 1))) {
+      fail("{} is {}, which makes parts of the output {} overlap", name, stride, spec.name);
+    }
+  }
+}
+
+/// The axis that vectors are read along: the first, or for a single column whose elements are adjacent the second.
+std::size_t vector_axis(const View& view) {
+  return view.axes.size() > 1 && view.axes[0].extent == 1 && view.axes[1].stride == 1 ? 1 : 0;
+}
+
 }  // namespace
 
 Instance::Instance(const Problem& problem) : problem_(problem) {
-  const Operation& spec = operation();
-  for (std::size_t size = 0; size < spec.size_count; ++size) {
+  const Operation& callers = operation();
+  for (std::size_t size = 0; size < callers.size_count; ++size) {
     const std::int64_t value = problem.values[size];
-    if (value < 0 || value > kMaxSize) fail("{} is {}, but must be from 0 to {}", spec.names[size], value, kMaxSize);
+    if (value < 0 || value > kMaxSize) fail("{} is {}, but must be from 0 to {}", callers.names[size], value, kMaxSize);
   }
-  std::vector<std::size_t> operands(spec.buffers.size());
-  std::iota(operands.begin(), operands.end(), 0);
-  if (spec.mirror && std::exchange(problem_.values[spec.mirror->trait], 0) != 0) {
-    for (const auto& [a, b] : spec.mirror->swapped_values) std::swap(problem_.values[a], problem_.values[b]);
-    for (const auto& [a, b] : spec.mirror->swapped_buffers) std::swap(operands[a], operands[b]);
+  for (const BufferSpec& buffer : callers.buffers) views_.push_back({.name = buffer.name, .operand = views_.size()});
+  lay_out();
+  for (const View& view : views_) check_strides(view, callers.buffers[view.operand], callers.names);
+
+  for (std::size_t next = 0; next < operation().rewrites.size();) {
+    const Rewrite& rewrite = operation().rewrites[next++];
+    if (!rewrite.when.evaluate(values()).truthy()) continue;
+    apply(rewrite);
+    if (rewrite.target != nullptr) next = 0;
   }
-  for (std::size_t buffer = 0; buffer < operands.size(); ++buffer)
-    views_.push_back(make_view(buffer, operands[buffer]));
+  lay_out();
+
+  for (std::size_t buffer = 0; buffer < views_.size(); ++buffer) {
+    const View& view = views_[buffer];
+    std::int64_t& alignment = problem_.values[operation().buffers[buffer].alignment];
+    for (const View::Axis& axis : std::span(view.axes).subspan(vector_axis(view) + 1)) {
+      if (axis.extent > 1) alignment = std::min(alignment, alignment_of(axis.stride));
+    }
+  }
 }
 
-View Instance::make_view(std::size_t buffer, std::size_t operand) {
-  const std::vector<std::string>& names = operation().names;
-  const BufferSpec& spec = operation().buffers[buffer];
-  const BufferSpec& callers = operation().buffers[operand];
+void Instance::apply(const Rewrite& rewrite) {
+  const Operation& target = rewrite.target != nullptr ? *rewrite.target : operation();
   const std::vector<Value> known = values();
-  const Value axes = spec.axes.evaluate(known);
-  if (axes.as_list().size() != spec.stride_count + 1) {
-    fail("{}: {} needs one stride for each axis after its first", spec.axes.origin(), spec.name);
+  Problem rewritten(target);
+  std::vector<View> views;
+  for (const std::size_t source : rewrite.buffers) {
+    const BufferSpec& from = operation().buffers[source];
+    const BufferSpec& to = target.buffers[views.size()];
+    std::copy_n(&problem_.values[from.first_stride], std::min(from.stride_count, to.stride_count),
+                &rewritten.values[to.first_stride]);
+    rewritten.values[to.alignment] = problem_.values[from.alignment];
+    views.push_back(views_[source]);
   }
-
-  View view{&element_type(spec.type.evaluate(known).as_string()), {}, 1, operand, spec.output};
-  std::int64_t& alignment = problem_.values[spec.alignment];
-  for (const Value& axis : axes.as_list()) {
-    const auto size = static_cast<std::size_t>(std::ranges::find(names, axis.as_string()) - names.begin());
-    if (size >= operation().size_count) fail("{}: '{}' is not a size", spec.axes.origin(), axis.as_string());
-    const std::int64_t extent = problem_.values[size];
-    if (view.axes.empty()) {
-      view.axes.push_back({size, extent, 1});
-      view.span = std::max<std::int64_t>(extent, 1);
+  for (const auto& [index, expression] : rewrite.values) {
+    const Value value = expression.evaluate(known);
+    if (!target.is_trait(index)) {
+      rewritten.values[index] = value.as_int();
       continue;
     }
-    const std::size_t index = view.axes.size() - 1;
-    const std::string& name = names[callers.first_stride + index];
-    std::int64_t& stride = problem_.values[spec.first_stride + index];
-    const View::Axis& inner = view.axes.back();
-    if (stride == kPacked) stride = std::max<std::int64_t>(inner.extent, 1) * inner.stride;
-    if (index == 0 && stride < view.span) {
-      fail("{} is {}, but the leading dimension of {} must be at least {}", name, stride, callers.name, view.span);
-    }
-    if (stride < 0) fail("{} is {}, but must not be negative", name, stride);
-    if (static_cast<double>(extent) * static_cast<double>(stride) > kMaxSpan) {
-      fail("{} is too large for any device: it has {} steps of {} elements", callers.name, extent, stride);
-    }
-    view.axes.push_back({size, extent, stride});
-    view.span += std::max<std::int64_t>(extent - 1, 0) * stride;
-    if (extent > 1) alignment = std::min(alignment, alignment_of(stride));
-    const bool is_empty = std::ranges::count(view.axes, 0, &View::Axis::extent) != 0;
-    if (view.output && !is_empty && !is_disjoint(view.axes)) {
-      fail("{} is {}, which makes parts of the output {} overlap", name, stride, callers.name);
-    }
+    const std::vector<std::string>& choices = target.traits[index - target.size_count].values;
+    const auto found = std::ranges::find(choices, value.as_string());
+    if (found == choices.end()) fail("{}: {} cannot be '{}'", expression.origin(), target.names[index], value.str());
+    rewritten.values[index] = found - choices.begin();
   }
-  if (std::ranges::count(view.axes, 0, &View::Axis::extent) != 0) view.span = 0;
-  return view;
+  problem_ = rewritten;
+  views_ = std::move(views);
+}
+
+void Instance::lay_out() {
+  const std::vector<Value> known = values();
+  for (std::size_t buffer = 0; buffer < views_.size(); ++buffer) {
+    const BufferSpec& spec = operation().buffers[buffer];
+    const Value axes = spec.axes.evaluate(known);
+    if (axes.as_list().size() != spec.stride_count + (spec.has_increment ? 0 : 1)) {
+      fail("{}: {} needs one stride for each axis after its first", spec.axes.origin(), spec.name);
+    }
+    View& view = views_[buffer];
+    view = {.type = &element_type(spec.type.evaluate(known).as_string()),
+            .span = 1,
+            .name = view.name,
+            .operand = view.operand,
+            .output = spec.output,
+            .conjugated = spec.conjugated.evaluate(known).truthy()};
+    for (const Value& axis : axes.as_list()) add_axis(view, spec, axis.as_string());
+    if (std::ranges::count(view.axes, 0, &View::Axis::extent) != 0) view.span = 0;
+  }
+}
+
+void Instance::add_axis(View& view, const BufferSpec& spec, const std::string& size_name) {
+  const std::vector<std::string>& names = operation().names;
+  const auto size = static_cast<std::size_t>(std::ranges::find(names, size_name) - names.begin());
+  if (size >= operation().size_count) fail("{}: '{}' is not a size", spec.axes.origin(), size_name);
+  const std::int64_t extent = problem_.values[size];
+
+  std::int64_t stride = 1;
+  if (!view.axes.empty() || spec.has_increment) {
+    std::int64_t& given = problem_.values[spec.first_stride + view.axes.size() - (spec.has_increment ? 0 : 1)];
+    if (given == kPacked) {
+      given = view.axes.empty()
+                  ? 1
+                  : std::max<std::int64_t>(view.axes.back().extent, 1) * std::abs(view.axes.back().stride);
+    }
+    view.listed = given == kListed;
+    stride = view.listed ? 0 : given;
+  }
+  if (static_cast<double>(std::max<std::int64_t>(extent, 1)) * std::abs(static_cast<double>(stride)) > kMaxSpan) {
+    fail("{} is too large for any device: it has {} steps of {} elements", view.name, extent, stride);
+  }
+  view.axes.push_back({size, extent, stride});
+  const std::int64_t reach = std::max<std::int64_t>(extent - 1, 0) * std::abs(stride);
+  view.span += reach;
+  if (stride < 0) view.origin += reach;
 }
 
 const View& Instance::output() const { return *std::ranges::find(views_, true, &View::output); }
@@ -97,11 +160,12 @@ Sizes Instance::sizes() const {
 
 std::vector<Value> Instance::values() const {
   const Operation& spec = operation();
-  std::vector<Value> result(problem_.values.begin(),
-                            problem_.values.begin() + static_cast<std::ptrdiff_t>(spec.value_count));
-  for (std::size_t trait = 0; trait < spec.traits.size(); ++trait) {
-    Value& value = result[spec.size_count + trait];
-    value = spec.traits[trait].values.at(static_cast<std::size_t>(value.as_int()));
+  std::vector<Value> result;
+  for (std::size_t i = 0; i < spec.value_count; ++i) {
+    const std::int64_t value = problem_.values[i];
+    result.push_back(spec.is_trait(i)
+                         ? Value(spec.traits[i - spec.size_count].values.at(static_cast<std::size_t>(value)))
+                         : Value(value == kListed ? 0 : value));
   }
   return result;
 }
@@ -121,10 +185,10 @@ db::ProblemKey Instance::key() const {
   db::ProblemKey key{spec.name, {}, {}};
   std::vector<std::string> traits;
   for (std::size_t i = 0; i < spec.size_count + spec.traits.size(); ++i) {
-    if (!spec.is_trait(i)) {
-      key.sizes.push_back({spec.names[i], known[i].as_int()});
-    } else if (!spec.mirror || spec.mirror->trait != i) {
+    if (spec.is_trait(i)) {
       traits.push_back(spec.names[i] + '=' + known[i].as_string());
+    } else {
+      key.sizes.push_back({spec.names[i], known[i].as_int()});
     }
   }
   key.traits = fmt::format("{}", fmt::join(traits, ","));
@@ -132,23 +196,26 @@ db::ProblemKey Instance::key() const {
 }
 
 std::int64_t Instance::grain(std::size_t size) const {
-  const bool contiguous = std::ranges::any_of(views_, [&](const View& view) { return view.axes.front().size == size; });
-  return contiguous ? kMaxAlignment : 1;
+  const bool holds_vectors = std::ranges::any_of(views_, [&](const View& view) {
+    return view.axes.front().size == size || view.axes[vector_axis(view)].size == size;
+  });
+  return holds_vectors ? kMaxAlignment : 1;
 }
 
 Instance Instance::resized(const Sizes& sizes) const {
-  Problem problem = problem_;
-  std::copy_n(sizes.begin(), operation().size_count, problem.values.begin());
+  Instance part = *this;
+  std::copy_n(sizes.begin(), operation().size_count, part.problem_.values.begin());
   for (std::size_t buffer = 0; buffer < views_.size(); ++buffer) {
     const std::vector<View::Axis>& axes = views_[buffer].axes;
-    std::int64_t stride = 1;
+    std::int64_t stride = std::abs(axes.front().stride);
     for (std::size_t axis = 1; axis < axes.size(); ++axis) {
       const std::int64_t least = std::max<std::int64_t>(sizes[axes[axis - 1].size], 1) * stride;
-      stride = least + ((axes[axis].stride - least) & (kMaxAlignment - 1));
-      problem.values[operation().buffers[buffer].first_stride + axis - 1] = stride;
+      stride = least + ((std::abs(axes[axis].stride) - least) & (kMaxAlignment - 1));
+      part.problem_.values[operation().buffers[buffer].first_stride + axis - 1] = stride;
     }
   }
-  return Instance(problem);
+  part.lay_out();
+  return part;
 }
 
 std::int64_t Instance::typical_offset(std::size_t buffer) const {
@@ -163,9 +230,12 @@ double Instance::bytes() const {
 
 void Instance::require_room_on(const DeviceInfo& device) const {
   for (const View& view : views_) {
+    if (view.type->needs_fp64() && !device.has_fp64) {
+      fail("{} needs the extension cl_khr_fp64, which {} lacks", view.type->name, device.model().name);
+    }
     if (view.span * view.type->bytes <= device.max_allocation) continue;
-    fail("the problem is too large for {}: {} takes {}, and one buffer may hold {}", device.model().name,
-         operation().buffers[view.operand].name, format_bytes(static_cast<double>(view.span * view.type->bytes)),
+    fail("the problem is too large for {}: {} takes {}, and one buffer may hold {}", device.model().name, view.name,
+         format_bytes(static_cast<double>(view.span * view.type->bytes)),
          format_bytes(static_cast<double>(device.max_allocation)));
   }
   if (bytes() > static_cast<double>(device.global_memory)) {

@@ -22,14 +22,18 @@ struct View {
     std::int64_t stride;
   };
 
-  const ElementType* type;
-  std::vector<Axis> axes;  ///< The contiguous one first.
-  std::int64_t span;       ///< From the first element to past the last; 0 where there are none.
-  std::size_t operand;     ///< Which of the caller's buffers it is, as mirroring may swap them.
-  bool output;
+  const ElementType* type = nullptr;
+  std::vector<Axis> axes{};  ///< The contiguous one first.
+  std::int64_t span = 0;     ///< From the lowest element to past the highest; 0 where there are none.
+  std::int64_t origin = 0;   ///< From the lowest element to the first, which differ under a negative stride.
+  std::string name;          ///< What the caller knows the buffer as, which a rewrite does not change.
+  std::size_t operand = 0;   ///< Which of the caller's buffers it is.
+  bool output = false;
+  bool conjugated = false;
+  bool listed = false;  ///< The call lists the places along the last axis, whose stride is 0 here.
 };
 
-/// A problem as kernels see it: mirrored, with every stride filled in and checked.
+/// A problem as kernels see it: rewritten, with every stride filled in and checked.
 class Instance {
  public:
   /// Throws Error, naming the caller's argument, for a size or stride that cannot be.
@@ -55,11 +59,14 @@ class Instance {
 
   /// The bytes of all buffers together.
   [[nodiscard]] double bytes() const;
-  /// Throws Error where the device cannot hold the buffers.
+  /// Throws Error where the device cannot hold the buffers, or lacks their type.
   void require_room_on(const DeviceInfo& device) const;
 
  private:
-  View make_view(std::size_t buffer, std::size_t operand);
+  void apply(const Rewrite& rewrite);
+  /// Fills in packed strides, and makes the views.
+  void lay_out();
+  void add_axis(View& view, const BufferSpec& spec, const std::string& size_name);
 
   Problem problem_;
   std::vector<View> views_;

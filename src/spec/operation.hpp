@@ -27,7 +27,7 @@ struct NamedExpression {
 };
 
 struct Argument {
-  enum class Kind { buffer, offset, scalar, scratch, integer };
+  enum class Kind { buffer, offset, places, place, scalar, scratch, integer };
 
   Kind kind;
   std::size_t index = 0;            ///< Of the buffer, scalar or scratch.
@@ -74,6 +74,8 @@ struct Variant {
   std::vector<NamedExpression> defines;  ///< The operation's too.
   std::vector<Expression> options;
   std::vector<Expression> tile;  ///< For each size.
+  Expression groups_per_tile;
+  std::array<bool, kMaxSizes> uncut{};
   std::vector<Scratch> scratch;
   std::vector<Step> steps;
 };
@@ -86,11 +88,13 @@ struct Trait {
 struct BufferSpec {
   std::string name;
   Expression type;
-  Expression axes;           ///< The names of sizes, the contiguous one first.
+  Expression axes;  ///< The names of sizes, the contiguous one first.
+  Expression conjugated;
   std::size_t first_stride;  ///< Its strides, one for each further axis, are problem values from here on.
   std::size_t stride_count;
   std::size_t alignment;  ///< The problem value that holds its alignment; the one after its strides.
   bool output = false;
+  bool has_increment = false;  ///< It is a vector, whose one stride is of either sign.
 };
 
 struct ScalarSpec {
@@ -99,11 +103,16 @@ struct ScalarSpec {
   double default_value = 0;
 };
 
-/// Turns a problem whose `trait` has its second value into an equal one with the first.
-struct Mirror {
-  std::size_t trait;  ///< A problem value.
-  std::vector<std::pair<std::size_t, std::size_t>> swapped_values;
-  std::vector<std::pair<std::size_t, std::size_t>> swapped_buffers;
+struct Operation;
+
+/// Turns a problem into an equal one that kernels are written for.
+struct Rewrite {
+  Expression when;
+  const Operation* target = nullptr;  ///< Another operation, if any.
+  /// For each of the target's buffers, the one whose memory and strides it takes.
+  std::vector<std::size_t> buffers;
+  /// The target's problem values that are not left at their defaults, or as the buffers bring them.
+  std::vector<std::pair<std::size_t, Expression>> values;
 };
 
 /// What is computed: output = scales_sum * (the inputs' product, summed over `reduction`) + scales_output * output.
@@ -119,7 +128,7 @@ struct Operation {
   std::vector<std::size_t> shorthand;  ///< The sizes of "64x64x64"; the others default to 1.
   std::optional<std::size_t> reduction;
   std::vector<Trait> traits;
-  std::optional<Mirror> mirror;
+  std::vector<Rewrite> rewrites;  ///< Applied in order.
 
   std::vector<BufferSpec> buffers;
   std::vector<ScalarSpec> scalars;

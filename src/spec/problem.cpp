@@ -71,8 +71,8 @@ class ProblemReader {
       return;
     }
     const bool is_size = value < operation_.size_count;
-    const std::int64_t least = is_size ? 1 : 0;
     const std::int64_t most = is_size ? kMaxSize : kMaxSize * kMaxSize;
+    const std::int64_t least = is_size ? 1 : -most;
     const auto number = parse_integer(text);
     if (!number || *number < least || *number > most) {
       fail("{} is '{}', but must be a whole number from {} to {}", name, text, least, most);
@@ -117,7 +117,8 @@ std::string to_string(const Problem& problem) {
   const Problem defaults(operation);
   for (std::size_t i = 0; i < operation.value_count; ++i) {
     const std::int64_t value = problem.values[i];
-    if (value == defaults.values[i] || is_alignment(operation, i) || std::ranges::count(operation.shorthand, i) != 0) {
+    if (value == defaults.values[i] || value == kListed || is_alignment(operation, i) ||
+        std::ranges::count(operation.shorthand, i) != 0) {
       continue;
     }
     word += fmt::format(",{}={}", operation.names[i],

@@ -18,6 +18,8 @@ inline constexpr std::int64_t kMaxSize = 2'000'000'000;
 inline constexpr std::int64_t kMaxAlignment = 16;
 /// A stride that leaves no gap.
 inline constexpr std::int64_t kPacked = std::numeric_limits<std::int64_t>::min();
+/// In place of a buffer's last stride: the call lists where each step along that axis starts.
+inline constexpr std::int64_t kListed = kPacked + 1;
 
 /// The largest power of two, up to kMaxAlignment, that divides `elements`.
 constexpr std::int64_t alignment_of(std::int64_t elements) {

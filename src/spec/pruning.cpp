@@ -37,6 +37,7 @@ std::optional<Objection> find_objection(const Scope& scope) {
     return Objection{Reason::local_memory, nullptr, bytes, device.local_memory};
   }
   for (const Step& step : variant.steps) {
+    if (!scope(step.when).truthy()) continue;
     if (const auto objection = objection_to_step(step, scope)) return objection;
   }
   for (const Scratch& scratch : variant.scratch) {

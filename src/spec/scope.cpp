@@ -113,11 +113,12 @@ std::string Scope::build_options() const {
   return fmt::format("{}", fmt::join(options, " "));
 }
 
-Sizes Scope::tile() const {
-  Sizes result;
-  result.fill(1);
-  std::ranges::transform(variant_->tile, result.begin(), [&](const Expression& extent) { return integer(extent, 1); });
-  return result;
+Tiling Scope::tiling() const {
+  Tiling tiling{{}, integer(variant_->groups_per_tile, 1), variant_->uncut};
+  tiling.tile.fill(1);
+  std::ranges::transform(variant_->tile, tiling.tile.begin(),
+                         [&](const Expression& extent) { return integer(extent, 1); });
+  return tiling;
 }
 
 std::int64_t Scope::bytes_of(const Scratch& scratch) const {

@@ -16,6 +16,13 @@ std::vector<std::string> launch_names();
 /// A value as it follows `-DNAME=`. Throws Error for one that the compiler would not take as a single word.
 std::string define_text(const Value& value);
 
+/// How a config divides a problem among groups.
+struct Tiling {
+  Sizes tile;
+  std::int64_t groups = 1;              ///< That share one tile of the output, taking turns along the reduction.
+  std::array<bool, kMaxSizes> uncut{};  ///< The sizes that must be run whole.
+};
+
 /// The values of the names in a variant's expressions. It starts with the whole problem as its slice.
 class Scope {
  public:
@@ -36,7 +43,7 @@ class Scope {
   /// The parameter's values here, each once.
   [[nodiscard]] Value::List values_of(const Parameter& parameter) const;
   [[nodiscard]] std::string build_options() const;
-  [[nodiscard]] Sizes tile() const;
+  [[nodiscard]] Tiling tiling() const;
   [[nodiscard]] std::int64_t bytes_of(const Scratch& scratch) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/spec/catalog.hpp"
 #include "src/spec/scope.hpp"
 #include "src/spec/spec_entry.hpp"
 #include "src/support/fail.hpp"
@@ -52,13 +53,15 @@ void read_operands(const SpecEntry& spec, Operation& operation) {
   Names& names = operation.names;
   const Names sizes_and_traits = names;
   for (const SpecEntry& entry : spec["buffers"].members()) {
-    entry.allow_only({"type", "axes", "strides", "output"});
+    entry.allow_only({"type", "axes", "strides", "increment", "conjugated", "output"});
     const std::size_t first = names.size();
     for (const SpecEntry& stride : entry["strides"].elements()) declare(names, stride, stride.identifier());
+    if (entry["increment"]) declare(names, entry["increment"], entry["increment"].identifier());
     limit_count(entry["strides"], names.size() - first, 0, kMaxAxes - 1);
     operation.buffers.push_back({entry.identifier(true), entry["type"].expression(sizes_and_traits),
-                                 entry["axes"].expression(sizes_and_traits), first, names.size() - first, names.size(),
-                                 entry["output"].flag()});
+                                 entry["axes"].expression(sizes_and_traits),
+                                 entry["conjugated"].expression(sizes_and_traits, "False"), first, names.size() - first,
+                                 names.size(), entry["output"].flag(), static_cast<bool>(entry["increment"])});
     declare(names, entry, entry.key() + "_alignment");
   }
   limit_count(spec["buffers"], operation.buffers.size(), 1, kMaxBuffers);
@@ -78,33 +81,30 @@ void read_operands(const SpecEntry& spec, Operation& operation) {
   limit_count(spec["scalars"], operation.scalars.size(), 0, kMaxScalars);
 }
 
-Mirror read_mirror(const SpecEntry& entry, const Operation& operation) {
-  entry.allow_only({"trait", "swaps"});
-  Mirror mirror{operation.size_count + entry["trait"].index_among(names_of(operation.traits)), {}, {}};
+/// What a rewrite does not mention keeps its name.
+Rewrite read_rewrite(const SpecEntry& entry, const Operation& operation, Catalog& catalog) {
+  entry.allow_only({"when", "operation", "values", "buffers"});
+  const std::span own(operation.names.data(), operation.value_count);
+  Rewrite rewrite{entry["when"].expression(own, "True")};
+  if (entry["operation"]) rewrite.target = &catalog.find(entry["operation"].identifier());
+  const Operation& target = rewrite.target != nullptr ? *rewrite.target : operation;
+
+  entry["buffers"].allow_only(names_of(target.buffers));
   const Names buffers = names_of(operation.buffers);
-  for (const SpecEntry& swap : entry["swaps"].elements()) {
-    const std::vector<SpecEntry> pair = swap.elements();
-    limit_count(swap, pair.size(), 2, 2);
-    if (std::ranges::count(buffers, pair[0].text()) == 0) {
-      const std::span values(operation.names.data(), operation.size_count + operation.traits.size());
-      const auto [first, second] =
-          mirror.swapped_values.emplace_back(pair[0].index_among(values), pair[1].index_among(values));
-      const auto choices = [&](std::size_t value) {
-        return operation.is_trait(value) ? operation.traits[value - operation.size_count].values : Names{};
-      };
-      if (choices(first) != choices(second)) swap.complain("the two must take the same values");
-      continue;
-    }
-    const auto [first, second] =
-        mirror.swapped_buffers.emplace_back(pair[0].index_among(buffers), pair[1].index_among(buffers));
-    const BufferSpec& a = operation.buffers[first];
-    const BufferSpec& b = operation.buffers[second];
-    if (a.stride_count != b.stride_count) swap.complain("the two must have as many strides");
-    for (std::size_t i = 0; i <= a.stride_count; ++i) {
-      mirror.swapped_values.emplace_back(a.first_stride + i, b.first_stride + i);
+  for (const BufferSpec& buffer : target.buffers) {
+    const SpecEntry source = entry["buffers"][buffer.name];
+    rewrite.buffers.push_back(source.index_among(buffers, !source));
+  }
+
+  const Names values(target.names.begin(), target.names.begin() + static_cast<std::ptrdiff_t>(target.value_count));
+  entry["values"].allow_only(values);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const bool is_kept = i < target.size_count + target.traits.size() && std::ranges::count(own, values[i]) != 0;
+    if (const SpecEntry value = entry["values"][values[i]]; value || is_kept) {
+      rewrite.values.emplace_back(i, value.expression(own, values[i].c_str()));
     }
   }
-  return mirror;
+  return rewrite;
 }
 
 /// Reads one variant, and gathers the text that its source hash covers.
@@ -116,7 +116,7 @@ class VariantReader {
 
   Variant read() {
     spec_.allow_only({"source", "applies", "preference", "local_bytes", "options", "constraints", "parameters",
-                      "variables", "defines", "tile", "scratch", "steps"});
+                      "variables", "defines", "tile", "uncut", "scratch", "steps"});
     for (const SpecEntry& entry : spec_["parameters"].members()) declare(names_, entry, entry.identifier(true));
     first_variable_ = names_.size();
     read_variables();
@@ -127,7 +127,8 @@ class VariantReader {
                     .local_bytes = spec_["local_bytes"].expression(names_, "0"),
                     .parameters = read_parameters(),
                     .variables = variables_,
-                    .constraints = spec_["constraints"].expressions(names_)};
+                    .constraints = spec_["constraints"].expressions(names_),
+                    .groups_per_tile = spec_["tile"]["groups"].expression(names_, "1")};
     read_build(variant);
     read_launches(variant);
     variant.source_hash = hash_of(variant.source + hashed_).substr(0, 16);
@@ -168,10 +169,12 @@ class VariantReader {
   }
 
   void read_variables() {
-    for (const SpecEntry& entry : spec_["variables"].members()) {
-      const Expression expression = entry.expression(names_);
-      variables_.push_back({expression, depends_on_parameters(expression, 0)});
-      declare(names_, entry, entry.identifier(true));
+    for (const SpecEntry& table : {operation_spec_["variables"], spec_["variables"]}) {
+      for (const SpecEntry& entry : table.members()) {
+        const Expression expression = entry.expression(names_);
+        variables_.push_back({expression, depends_on_parameters(expression, 0)});
+        declare(names_, entry, entry.identifier(true));
+      }
     }
     hashed_variables_.resize(variables_.size());
   }
@@ -197,9 +200,11 @@ class VariantReader {
   }
 
   void read_launches(Variant& variant) {
-    const Names sizes(names_.begin(), names_.begin() + static_cast<std::ptrdiff_t>(operation_.size_count));
-    spec_["tile"].allow_only(sizes);
+    Names sizes(names_.begin(), names_.begin() + static_cast<std::ptrdiff_t>(operation_.size_count));
+    for (const SpecEntry& size : spec_["uncut"].elements()) variant.uncut.at(size.index_among(sizes)) = true;
     for (const std::string& size : sizes) variant.tile.push_back(hashed(spec_["tile"][size].expression(names_, "1")));
+    sizes.emplace_back("groups");
+    spec_["tile"].allow_only(sizes);
 
     for (const SpecEntry& entry : spec_["scratch"].members()) {
       entry.allow_only({"type", "elements", "zeroed"});
@@ -233,9 +238,11 @@ class VariantReader {
   Argument read_argument(const SpecEntry& entry, const Variant& variant) {
     const std::string text = entry.text();
     hashed_ += '\n' + text;
+    if (text == "places") return {Argument::Kind::places};
     for (std::size_t i = 0; i < operation_.buffers.size(); ++i) {
       if (text == operation_.buffers[i].name) return {Argument::Kind::buffer, i};
       if (text == operation_.buffers[i].name + "_offset") return {Argument::Kind::offset, i};
+      if (text == operation_.buffers[i].name + "_place") return {Argument::Kind::place, i};
     }
     for (std::size_t i = 0; i < operation_.scalars.size(); ++i) {
       if (text == operation_.scalars[i].name) return {Argument::Kind::scalar, i};
@@ -260,16 +267,25 @@ class VariantReader {
 
 }  // namespace
 
-Operation read_operation(const SpecFiles& files, const std::filesystem::path& file) {
+Operation read_operation(const SpecFiles& files, const std::filesystem::path& file, Catalog& catalog) {
   const SpecEntry spec(files, file);
-  spec.allow_only({"name", "sizes", "shorthand", "reduction", "flops", "arguments", "traits", "mirror", "buffers",
-                   "scalars", "defines", "check"});
+  spec.allow_only({"name", "sizes", "shorthand", "reduction", "flops", "arguments", "traits", "rewrites", "buffers",
+                   "variables", "scalars", "defines", "check"});
   Operation operation;
   operation.name = spec["name"].identifier();
   read_problem_values(spec, operation);
   if (spec["flops"]) operation.flops = spec["flops"].expression(operation.names);
   read_operands(spec, operation);
-  if (spec["mirror"]) operation.mirror = read_mirror(spec["mirror"], operation);
+  for (const SpecEntry& entry : spec["rewrites"].elements()) {
+    operation.rewrites.push_back(read_rewrite(entry, operation, catalog));
+  }
+  if (!operation.rewrites.empty() && operation.rewrites.back().target != nullptr &&
+      !spec["rewrites"].elements().back()["when"]) {
+    return operation;
+  }
+  if (std::ranges::count(operation.buffers, true, &BufferSpec::has_increment) != 0) {
+    spec["buffers"].complain("only an operation that is always rewritten to another may have an increment");
+  }
   for (const std::string& name : launch_names()) declare(operation.names, spec["sizes"], name);
 
   const SpecEntry check = spec["check"];

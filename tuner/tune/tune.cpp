@@ -34,7 +34,7 @@ std::vector<Prospect> hints_for(const Instance& instance, const DeviceInfo& devi
 
   std::multimap<double, const Config*> by_distance;
   for (const TuneResult& result : earlier) {
-    if (!result.winner || result.problem.operation != &instance.operation()) continue;
+    if (!result.winner || &Instance(result.problem).operation() != &instance.operation()) continue;
     by_distance.emplace(db::distance(Instance(result.problem).key().sizes, instance.key().sizes), &*result.winner);
   }
   const std::size_t most = hints.size() + kMostHintsFromThisTune;

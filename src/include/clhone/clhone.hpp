@@ -6,6 +6,7 @@
 #include <CL/cl.h>
 
 #include <chrono>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -23,7 +24,13 @@
 namespace clhone {
 
 enum class Layout { row_major, column_major };
-enum class Transpose { no, yes };
+enum class Transpose { no, yes, conjugate };
+
+/// f16 and bf16 are summed in f32, and i32 wraps. c32 and c64 are complex: pairs of f32 and of f64.
+enum class Type { f32, f64, f16, bf16, i32, c32, c64 };
+
+/// Converted to the matrices' type, or to f32 for f16 and bf16.
+using Scalar = std::complex<double>;
 
 /// A matrix, or a batch of them, inside a buffer. Every count is in elements.
 struct Matrix {
@@ -33,22 +40,46 @@ struct Matrix {
   std::int64_t offset = 0;
   /// From one matrix of a batch to the next; 0 shares an input. Unset: one right after the other.
   std::optional<std::int64_t> batch_stride{};
+  /// In place of a stride: where each matrix of the batch starts, counted from `offset`. Copied during the call.
+  std::span<const std::int64_t> batch_offsets{};
 };
 
-/// C = alpha * op(A) * op(B) + beta * C in f32, where op(A) is m x k and op(B) is k x n, as in BLAS.
+/// A vector inside a buffer. With a negative increment it runs backwards and ends at `offset`, as in BLAS.
+struct Vector {
+  cl_mem buffer = nullptr;
+  std::int64_t increment = 1;
+  std::int64_t offset = 0;
+};
+
+/// C = alpha * op(A) * op(B) + beta * C, where op(A) is m x k and op(B) is k x n, as in BLAS.
 struct Gemm {
+  Type type = Type::f32;
   Layout layout = Layout::row_major;
   Transpose transpose_a = Transpose::no;
   Transpose transpose_b = Transpose::no;
   std::int64_t m = 0;
   std::int64_t n = 0;
   std::int64_t k = 0;
-  float alpha = 1;
+  Scalar alpha = 1;
   Matrix a{};
   Matrix b{};
-  float beta = 0;
+  Scalar beta = 0;
   Matrix c{};
   std::int64_t batch = 1;
+};
+
+/// y = alpha * op(A) * x + beta * y, where A is m x n, as in BLAS.
+struct Gemv {
+  Type type = Type::f32;
+  Layout layout = Layout::row_major;
+  Transpose transpose = Transpose::no;
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  Scalar alpha = 1;
+  Matrix a{};
+  Vector x{};
+  Scalar beta = 0;
+  Vector y{};
 };
 
 /// Where a config came from, best first.
@@ -100,9 +131,12 @@ class CLHONE_API Runtime {
   /// which the caller releases. The first call for a problem may block while it builds; see `prepare`.
   void gemm(cl_command_queue queue, const Gemm& call, std::span<const cl_event> wait_for = {},
             cl_event* done = nullptr);
+  void gemv(cl_command_queue queue, const Gemv& call, std::span<const cl_event> wait_for = {},
+            cl_event* done = nullptr);
 
   /// Does ahead of time all that could block the first such call. Buffers may be null.
   void prepare(const Gemm& call);
+  void prepare(const Gemv& call);
   /// The same for a problem such as "gemm:1024x1024x1024".
   void prepare(std::string_view problem);
 
