@@ -1,0 +1,1 @@
+clhone_add_tests(kernel_tests clhone clhone_test_device clhone_tuner)

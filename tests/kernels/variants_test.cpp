@@ -1,0 +1,216 @@
+// Random valid configs of every variant, on random ragged problems of every type.
+//
+// TEST_CASES sets how many each test runs, and TEST_SEED which. With TEST_SMALL, problems suit a simulator.
+#include <fmt/format.h>
+
+#include "src/launch/plan.hpp"
+#include "src/runtime/blas.hpp"
+#include "src/spec/catalog.hpp"
+#include "src/support/numbers.hpp"
+#include "src/support/os.hpp"
+#include "tests/kernels/blas_case.hpp"
+#include "tests/support/device/on_device.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/process.hpp"
+#include "tuner/space/tuning_space.hpp"
+
+namespace clhone::test {
+namespace {
+
+std::int64_t setting(const char* name, std::int64_t otherwise) {
+  const auto text = os::environment(name);
+  return text ? std::stoll(*text) : otherwise;
+}
+
+std::vector<std::string> variant_names() {
+  Catalog catalog;
+  std::vector<std::string> names;
+  for (const Variant& variant : catalog.find("gemm").variants) names.push_back(variant.name);
+  return names;
+}
+
+/// Of any family of shapes: square, flat, deep, a single column, or a batch of small ones.
+Gemm random_gemm(Type type, bool aligned, Random& random) {
+  const std::int64_t longest = setting("TEST_SMALL", 0) != 0 ? 40 : 300;
+  const auto size = [&](std::int64_t most) { return round_up(between(random, 1, most), aligned ? 4 : 1); };
+  const auto pick = [&](auto... choices) { return std::array{choices...}.at(random() % sizeof...(choices)); };
+  const bool is_complex = type == Type::c32 || type == Type::c64;
+  Gemm gemm{.type = type,
+            .layout = pick(Layout::row_major, Layout::column_major),
+            .transpose_a = pick(Transpose::no, Transpose::no, Transpose::yes, Transpose::conjugate),
+            .transpose_b = pick(Transpose::no, Transpose::no, Transpose::yes, Transpose::conjugate),
+            .m = size(longest),
+            .n = size(longest),
+            .k = size(longest / 2),
+            .alpha = {pick(1.0, -2.0), is_complex ? 0.5 : 0},
+            .beta = pick(Scalar(0), Scalar(3, is_complex ? -1 : 0)),
+            .batch = pick(1, 1, 2)};
+  switch (random() % 4) {
+    case 0:
+      gemm.m = size(20);
+      gemm.n = size(20);
+      gemm.k = size(10 * longest);
+      break;
+    case 1:
+      (random() % 2 == 0 ? gemm.m : gemm.n) = 1;
+      gemm.k = size(10 * longest);
+      break;
+    case 2:
+      gemm.m = size(longest / 8 + 4);
+      gemm.n = size(longest / 8 + 4);
+      gemm.k = size(longest / 8 + 4);
+      gemm.batch = between(random, 2, longest / 4);
+      break;
+    default:
+      break;
+  }
+  return gemm;
+}
+
+class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tuple<std::string, Type>> {
+ protected:
+  /// False where the variant has no config for the problem drawn, on any kind of device that this one can play.
+  bool run_random_case(bool aligned, Random& random) {
+    const BlasCase blas(context, random_gemm(std::get<Type>(GetParam()), aligned, random), aligned, random);
+    Call call = call_of(*blas.gemm, catalog_.find("gemm"));
+    for (std::size_t i = 0; i < call.problem.operation->buffers.size(); ++i) {
+      std::int64_t& alignment = call.problem.values[call.problem.operation->buffers[i].alignment];
+      alignment = std::min(alignment, alignment_of(call.operands.buffers[i].offset));
+    }
+    const Instance instance(call.problem);
+    const Device played = in_random_role(random);
+    const std::optional<Config> config = random_config(instance, played.info, random);
+    if (!config) return false;
+    SCOPED_TRACE(fmt::format("{} as a {}: {}", to_string(call.problem), played.info.model().kind,
+                             Scope(*config, instance, played.info).build_options()));
+
+    cl::Buffer places;
+    if (!call.places.empty()) places = cl::Buffer(context, call.places.begin(), call.places.end(), true);
+    call.operands.places = places();
+    Workbench workbench(context, played);
+    const BuiltConfig built = workbench.build(*config, instance, Workbench::Binaries::uncached);
+    const auto result_with = [&](const Sizes& slice) {
+      blas.reset(queue);
+      Plan(workbench, instance, built, slice).enqueue(call.operands, {.queue = queue()});
+      return blas.output(queue);
+    };
+    const std::vector<std::byte> whole = result_with(instance.sizes());
+    EXPECT_TRUE(blas.is_right(whole));
+    const Sizes slice = random_slice(instance, Scope(*config, instance, played.info).tiling(), random);
+    EXPECT_TRUE(result_with(slice) == whole) << fmt::format("slices of {} change the bits", fmt::join(slice, "x"));
+    return true;
+  }
+
+ private:
+  /// A GPU is only itself. A CPU or a simulator can also run the kernels of the other kind.
+  Device in_random_role(Random& random) const {
+    Device played = device;
+    if (is_real_gpu()) return played;
+    played.info.setting.device.kind = random() % 2 == 0 ? "cpu" : "gpu";
+    played.info.setting.device.compute_units = 16;
+    played.info.max_work_group = std::min<std::int64_t>(played.info.max_work_group, 256);
+    played.info.vector_width = std::int64_t{4} << random() % 3;
+    return played;
+  }
+
+  static std::optional<Config> random_config(const Instance& instance, const DeviceInfo& played, Random& random) {
+    TuningSpace space(instance, played);
+    std::vector<search::Space> spaces = space.search_spaces([](const search::Point&) { return true; });
+    const std::vector<Config> defaults = default_configs(instance, played);
+    for (std::size_t index = 0; index < defaults.size(); ++index) {
+      if (defaults[index].variant->name != std::get<std::string>(GetParam())) continue;
+      for (int draw = 0; draw < 2000; ++draw) {
+        search::Point point;
+        for (const auto& values : spaces[index].values) point.push_back(random() % values.size());
+        if (spaces[index].is_valid(point)) return space.config_at({index, point});
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// A half or a third of each size, as far as the slicer's rules allow.
+  static Sizes random_slice(const Instance& instance, const Tiling& tiling, Random& random) {
+    Sizes slice = instance.sizes();
+    for (std::size_t size = 0; size < kMaxSizes; ++size) {
+      const bool is_summed = size == instance.operation().reduction;
+      const std::int64_t step = std::lcm(instance.grain(size), is_summed ? tiling.tile[size] : 1);
+      if (!tiling.uncut[size])
+        slice[size] = std::min(slice[size], round_up(ceil_div(slice[size], between(random, 2, 3)), step));
+    }
+    return slice;
+  }
+
+ protected:
+  [[nodiscard]] bool is_real_gpu() const { return !device.info.is_cpu() && device.info.setting.platform != "Oclgrind"; }
+
+  Catalog catalog_;
+};
+
+TEST_P(EveryVariant, IsRightWholeAndGivesTheSameBitsInSlices) {
+  const auto& [variant, type] = GetParam();
+  if (element_types()[static_cast<std::size_t>(type)].needs_fp64() && !device.info.has_fp64) GTEST_SKIP() << "no f64";
+  std::seed_seq seed{setting("TEST_SEED", 0), static_cast<std::int64_t>(type), std::int64_t{variant.at(1)}};
+  Random random(seed);
+  const std::int64_t wanted = setting("TEST_CASES", type == Type::f32 ? 6 : 1);
+  std::int64_t done = 0;
+  for (std::int64_t misses = 0; done < wanted && misses < 200;) {
+    const bool ran = run_random_case((done + static_cast<int>(type)) % 2 == 0, random);
+    done += ran ? 1 : 0;
+    misses = ran ? 0 : misses + 1;
+  }
+  if (done == 0 && is_real_gpu()) GTEST_SKIP() << variant << " is not for GPUs";
+  EXPECT_EQ(done, wanted);
+}
+
+INSTANTIATE_TEST_SUITE_P(Gemm, EveryVariant,
+                         testing::Combine(testing::ValuesIn(variant_names()),
+                                          testing::Values(Type::f32, Type::f64, Type::f16, Type::bf16, Type::i32,
+                                                          Type::c32, Type::c64)),
+                         [](const auto& named) {
+                           return fmt::format(
+                               "{}_{}", std::get<std::string>(named.param),
+                               element_types()[static_cast<std::size_t>(std::get<Type>(named.param))].name);
+                         });
+
+class UnderOclgrind : public Sandbox {
+ protected:
+  /// Oclgrind exits 0 whatever it finds, so its log is the verdict.
+  Outcome simulate(Arguments options, const std::filesystem::path& program, const Arguments& arguments,
+                   Environment environment = {}) {
+    options.insert(options.end(), {"--log", path("oclgrind.log"), program});
+    options.insert(options.end(), arguments.begin(), arguments.end());
+    environment["CLHONE_DEVICE"] = std::nullopt;
+    return run("oclgrind", options, environment);
+  }
+  void SetUp() override {
+    if (run("oclgrind", {"--version"}).status != 0) GTEST_SKIP() << "Oclgrind is not installed";
+  }
+};
+
+class VariantUnderOclgrind : public UnderOclgrind, public testing::WithParamInterface<std::string> {};
+
+TEST_P(VariantUnderOclgrind, HasNoRaceOverrunOrUninitialisedRead) {
+  const std::string tests = fmt::format("--gtest_filter=*EveryVariant*/{0}_f32:*EveryVariant*/{0}_c32", GetParam());
+  const Outcome outcome = simulate({"--data-races", "--uniform-writes", "--uninitialized"}, this_program(), {tests},
+                                   {{"TEST_SMALL", "1"}, {"TEST_CASES", fmt::to_string(setting("TEST_CASES", 2))}});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_NE(outcome.out.find("[  PASSED  ] 2 tests"), std::string::npos) << outcome;
+  ASSERT_TRUE(std::filesystem::exists(path("oclgrind.log")));
+  EXPECT_EQ(content_of(path("oclgrind.log")).substr(0, 3000), "");
+}
+
+INSTANTIATE_TEST_SUITE_P(Gemm, VariantUnderOclgrind, testing::ValuesIn(variant_names()),
+                         [](const auto& named) { return named.param; });
+
+TEST_F(UnderOclgrind, ATuneKeepsToSmallLimitsAndFindsAWinner) {
+  const Outcome outcome =
+      simulate({"--local-mem-size", "16384", "--max-wgsize", "64"}, clhone_path(),
+               {"tune", "gemm:24x20x18", "--trials", "10", "--seed", "1", "--max-launch", "0", "--json"});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  // A config past either limit would fail to launch.
+  EXPECT_NE(outcome.out.find("\"failures\": {}"), std::string::npos) << outcome;
+  EXPECT_NE(outcome.out.find("\"trials\": 10"), std::string::npos) << outcome;
+}
+
+}  // namespace
+}  // namespace clhone::test
