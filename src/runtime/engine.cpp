@@ -115,6 +115,7 @@ const Prospect* Engine::choose(Shortlist& shortlist, const Instance& instance, c
       fault = rejection.what();
     } catch (const cl::Error& error) {
       fault = describe(error);
+      log::warning(fmt::format("going on without {}: {}", to_string(prospect.config), *fault));
     }
     shortlist.notes.push_back(
         fault ? fmt::format("passed over {}: {}", name, *fault)
