@@ -39,7 +39,10 @@ install_packages() {
 }
 
 # configure PRESET [CMAKE_OPTION...]
-configure() { cmake -S "$root" --log-level=WARNING --preset "$@" >&2; }
+configure() { cmake -S "$root" --preset "$@" >/dev/null; }
 
 # build PRESET [TARGET...]
 build() { (cd "$root" && cmake --build --preset "$1" --parallel "$jobs" ${2:+--target} "${@:2}" >&2); }
+
+# The entries of a build folder's compile_commands.json, less the one for generated data.
+compile_entries() { jq '.[] | select(.file | endswith("/embedded_files.cpp") | not)' "$1/compile_commands.json"; }
