@@ -10,13 +10,15 @@
 namespace clhone::bench {
 namespace {
 
-constexpr std::array kSuite{"gemm:256x256x256",           "gemm:1000x1000x1000",        "gemm:1024x1024x1024",
-                            "gemm:2048x2048x2048",        "gemm:3968x3968x3968",        "gemm:4096x4096x4096",
-                            "gemm:4097x4097x4097",        "gemm:8192x8192x8192",        "gemm:16x4096x4096",
-                            "gemm:128x11008x4096",        "gemm:64x64x65536",           "gemm:4096x4096x64",
-                            "gemm:1760x128x1760",         "gemm:35x8457x2560",          "gemm:20x20x20,batch=16",
-                            "gemm:20x20x20,batch=1024",   "gemm:4x4x4,batch=100000",    "gemm:8x8x8,batch=100000",
-                            "gemm:20x20x20,batch=100000", "gemm:32x32x32,batch=100000", "gemm:64x64x64,batch=10000"};
+constexpr std::array kSuite{
+    "gemm:256x256x256",          "gemm:1000x1000x1000",     "gemm:1024x1024x1024",        "gemm:2048x2048x2048",
+    "gemm:3968x3968x3968",       "gemm:4096x4096x4096",     "gemm:4097x4097x4097",        "gemm:8192x8192x8192",
+    "gemm:16x4096x4096",         "gemm:128x11008x4096",     "gemm:64x64x65536",           "gemm:4096x4096x64",
+    "gemm:1760x128x1760",        "gemm:35x8457x2560",       "gemm:20x20x20,batch=16",     "gemm:20x20x20,batch=1024",
+    "gemm:4x4x4,batch=100000",   "gemm:8x8x8,batch=100000", "gemm:20x20x20,batch=100000", "gemm:32x32x32,batch=100000",
+    "gemm:64x64x64,batch=10000", "gemv:8192x8192",          "gemv:8192x8192,trans=t",     "gemv:4096x11008",
+    "gemv:4096x11008,trans=t",   "gemv:256x262144",         "gemv:256x262144,trans=t",    "gemv:262144x256",
+    "gemv:262144x256,trans=t"};
 
 struct Arguments {
   std::vector<std::string> problems{kSuite.begin(), kSuite.end()};

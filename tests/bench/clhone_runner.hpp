@@ -22,6 +22,13 @@ class ClhoneRunner final : public OpenClRunner {
     runtime_.gemm(queue_(), gemm);
   }
 
+  void call(Gemv gemv) {
+    gemv.a.buffer = inputs_[0]();
+    gemv.x.buffer = inputs_[1]();
+    gemv.y.buffer = output_();
+    runtime_.gemv(queue_(), gemv);
+  }
+
   Routine routine_;
   Runtime& runtime_;
 };

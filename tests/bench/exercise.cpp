@@ -26,22 +26,51 @@ const std::string& trait_named(const Problem& problem, std::string_view name) {
   return problem.operation->traits.at(index - problem.operation->size_count).values.at(problem.values.at(index));
 }
 
-Gemm gemm_of(const Problem& problem, const Instance& instance) {
-  const auto transpose = [&](std::string_view name) {
-    return trait_named(problem, name) == "n" ? Transpose::no : Transpose::yes;
+Transpose transpose_named(const Problem& problem, std::string_view name) {
+  const std::string& value = trait_named(problem, name);
+  return value == "n" || value == "r" ? Transpose::no : Transpose::yes;
+}
+
+Layout layout_of(const Problem& problem) {
+  return trait_named(problem, "layout") == "row" ? Layout::row_major : Layout::column_major;
+}
+
+/// With its strides filled in, as the peers need them. `name` is the letter in "lda".
+Matrix matrix_of(const Problem& problem, const std::string& name, std::int64_t rows, std::int64_t columns,
+                 Transpose transpose) {
+  if ((layout_of(problem) == Layout::row_major) != (transpose == Transpose::no)) std::swap(rows, columns);
+  const auto given_or = [&](const std::string& stride, std::int64_t packed) {
+    const bool is_given =
+        index_of_name(problem, stride) < problem.operation->value_count && size_named(problem, stride) != kPacked;
+    return is_given ? size_named(problem, stride) : packed;
   };
-  Gemm gemm{.layout = trait_named(problem, "layout") == "row" ? Layout::row_major : Layout::column_major,
-            .transpose_a = transpose("transa"),
-            .transpose_b = transpose("transb"),
+  const std::int64_t leading = given_or("ld" + name, columns);
+  return {.leading_dimension = leading, .batch_stride = given_or("stride_" + name, leading * rows)};
+}
+
+Gemm gemm_of(const Problem& problem) {
+  Gemm gemm{.layout = layout_of(problem),
+            .transpose_a = transpose_named(problem, "transa"),
+            .transpose_b = transpose_named(problem, "transb"),
             .m = size_named(problem, "m"),
             .n = size_named(problem, "n"),
             .k = size_named(problem, "k"),
             .batch = size_named(problem, "batch")};
-  const std::array matrices{&gemm.a, &gemm.b, &gemm.c};
-  for (const View& view : instance.views()) {
-    *matrices.at(view.operand) = {.leading_dimension = view.axes[1].stride, .batch_stride = view.axes[2].stride};
-  }
+  gemm.a = matrix_of(problem, "a", gemm.m, gemm.k, gemm.transpose_a);
+  gemm.b = matrix_of(problem, "b", gemm.k, gemm.n, gemm.transpose_b);
+  gemm.c = matrix_of(problem, "c", gemm.m, gemm.n, Transpose::no);
   return gemm;
+}
+
+Gemv gemv_of(const Problem& problem) {
+  if (size_named(problem, "incx") != kPacked || size_named(problem, "incy") != kPacked)
+    fail("the benchmarks take no increments");
+  Gemv gemv{.layout = layout_of(problem),
+            .transpose = transpose_named(problem, "trans"),
+            .m = size_named(problem, "m"),
+            .n = size_named(problem, "n")};
+  gemv.a = matrix_of(problem, "a", gemv.m, gemv.n, Transpose::no);
+  return gemv;
 }
 
 /// Repeats one random block, for speed. Its length is prime, so that rows still differ.
@@ -93,7 +122,8 @@ Routine routine_of(const Problem& problem) {
   for (const BufferSpec& buffer : problem.operation->buffers) {
     if (problem.values[buffer.alignment] != kMaxAlignment) fail("the benchmarks take no {} alignment", buffer.name);
   }
-  if (problem.operation->label == "gemm" && trait_named(problem, "type") == "f32") return gemm_of(problem, instance);
+  if (problem.operation->label == "gemm" && trait_named(problem, "type") == "f32") return gemm_of(problem);
+  if (problem.operation->label == "gemv" && trait_named(problem, "type") == "f32") return gemv_of(problem);
   fail("the benchmarks have no routine for {}", to_string(problem));
 }
 

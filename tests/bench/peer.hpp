@@ -13,8 +13,11 @@
 // What the benchmark asks of a library. A peer lives in a module of its own, so that it can be absent.
 namespace clhone::bench {
 
-/// One alternative for each routine and element type. Strides are all set, and buffers are null.
-using Routine = std::variant<Gemm>;
+/// In f32, with alpha 1 and beta 0. Strides are all set, and buffers are null.
+using Routine = std::variant<Gemm, Gemv>;
+
+inline constexpr float kAlpha = 1;
+inline constexpr float kBeta = 0;
 
 inline int leading(const Matrix& matrix) { return static_cast<int>(matrix.leading_dimension.value()); }
 inline std::int64_t stride(const Matrix& matrix) { return matrix.batch_stride.value(); }

@@ -27,13 +27,14 @@ Parameters parse_parameters(const std::string& text) {
   return parameters;
 }
 
-/// Both were found on an NVIDIA H100: by CLBlast's own tuner, and as the best of 58 sets chosen by hand.
+/// Both were found on an NVIDIA H100: by CLBlast's own tuner, and as the best of 58 other sets.
 std::vector<ParameterSet> tuned_sets() {
   return {{"tuner's",
            {{"Xgemm", parse_parameters("GEMMK=0 KREG=1 KWG=32 KWI=2 MDIMA=16 MDIMC=16 MWG=64 NDIMB=16 NDIMC=16 NWG=64 "
                                        "SA=1 SB=1 STRM=0 STRN=0 VWM=4 VWN=4")},
             {"XgemmDirect",
-             parse_parameters("KWID=2 MDIMAD=16 MDIMCD=16 NDIMBD=16 NDIMCD=16 PADA=1 PADB=1 VWMD=1 VWND=1 WGD=16")}}},
+             parse_parameters("KWID=2 MDIMAD=16 MDIMCD=16 NDIMBD=16 NDIMCD=16 PADA=1 PADB=1 VWMD=1 VWND=1 WGD=16")},
+            {"Xgemv", parse_parameters("WGS1=32 WPT1=1")}}},
           {"chosen",
            {{"Xgemm", parse_parameters("GEMMK=0 KREG=1 KWG=16 KWI=8 MDIMA=32 MDIMC=16 MWG=128 NDIMB=32 NDIMC=8 NWG=128 "
                                        "SA=1 SB=1 STRM=1 STRN=1 VWM=4 VWN=4")},
@@ -100,17 +101,26 @@ class ClblastRunner final : public OpenClRunner {
     const clblast::Transpose transpose_a = to_clblast(gemm.transpose_a);
     const clblast::Transpose transpose_b = to_clblast(gemm.transpose_b);
     if (gemm.batch == 1) {
-      require_success(clblast::Gemm(layout, transpose_a, transpose_b, gemm.m, gemm.n, gemm.k, gemm.alpha, inputs_[0](),
-                                    0, leading(gemm.a), inputs_[1](), 0, leading(gemm.b), gemm.beta, output_(), 0,
+      require_success(clblast::Gemm(layout, transpose_a, transpose_b, gemm.m, gemm.n, gemm.k, kAlpha, inputs_[0](), 0,
+                                    leading(gemm.a), inputs_[1](), 0, leading(gemm.b), kBeta, output_(), 0,
                                     leading(gemm.c), &queue_(), nullptr, scratch_()),
                       "Gemm");
     } else {
-      require_success(clblast::GemmStridedBatched(layout, transpose_a, transpose_b, gemm.m, gemm.n, gemm.k, gemm.alpha,
-                                                  inputs_[0](), 0, leading(gemm.a), stride(gemm.a), inputs_[1](), 0,
-                                                  leading(gemm.b), stride(gemm.b), gemm.beta, output_(), 0,
-                                                  leading(gemm.c), stride(gemm.c), gemm.batch, &queue_()),
-                      "GemmStridedBatched");
+      require_success(
+          clblast::GemmStridedBatched(layout, transpose_a, transpose_b, gemm.m, gemm.n, gemm.k, kAlpha, inputs_[0](), 0,
+                                      leading(gemm.a), stride(gemm.a), inputs_[1](), 0, leading(gemm.b), stride(gemm.b),
+                                      kBeta, output_(), 0, leading(gemm.c), stride(gemm.c), gemm.batch, &queue_()),
+          "GemmStridedBatched");
     }
+  }
+
+  void reserve_scratch(const Gemv& /*gemv*/) {}
+
+  void call(const Gemv& gemv) {
+    require_success(
+        clblast::Gemv(to_clblast(gemv.layout), to_clblast(gemv.transpose), gemv.m, gemv.n, kAlpha, inputs_[0](), 0,
+                      leading(gemv.a), inputs_[1](), 0, 1, kBeta, output_(), 0, 1, &queue_()),
+        "Gemv");
   }
 
   Routine routine_;

@@ -84,14 +84,23 @@ class CublasRunner final : public Runner {
     auto* c = static_cast<float*>(output_.get());
     if (gemm.batch == 1) {
       require_success(cublasSgemm(handle_, left.operation, right.operation, left.outer_size, right.outer_size, k,
-                                  &gemm.alpha, left.data, leading(left.matrix), right.data, leading(right.matrix),
-                                  &gemm.beta, c, leading(gemm.c)));
+                                  &kAlpha, left.data, leading(left.matrix), right.data, leading(right.matrix), &kBeta,
+                                  c, leading(gemm.c)));
     } else {
       require_success(cublasSgemmStridedBatched(
-          handle_, left.operation, right.operation, left.outer_size, right.outer_size, k, &gemm.alpha, left.data,
-          leading(left.matrix), stride(left.matrix), right.data, leading(right.matrix), stride(right.matrix),
-          &gemm.beta, c, leading(gemm.c), stride(gemm.c), static_cast<int>(gemm.batch)));
+          handle_, left.operation, right.operation, left.outer_size, right.outer_size, k, &kAlpha, left.data,
+          leading(left.matrix), stride(left.matrix), right.data, leading(right.matrix), stride(right.matrix), &kBeta, c,
+          leading(gemm.c), stride(gemm.c), static_cast<int>(gemm.batch)));
     }
+  }
+
+  void call(const Gemv& gemv) {
+    const bool flips = gemv.layout == Layout::row_major;
+    const cublasOperation_t operation = (gemv.transpose == Transpose::no) == flips ? CUBLAS_OP_T : CUBLAS_OP_N;
+    require_success(cublasSgemv(
+        handle_, operation, static_cast<int>(flips ? gemv.n : gemv.m), static_cast<int>(flips ? gemv.m : gemv.n),
+        &kAlpha, static_cast<const float*>(inputs_[0].get()), leading(gemv.a),
+        static_cast<const float*>(inputs_[1].get()), 1, &kBeta, static_cast<float*>(output_.get()), 1));
   }
 
   cublasHandle_t handle_;

@@ -87,10 +87,17 @@ class OpenBlasRunner final : public Runner {
     for_each_of_batch(gemm.batch, [&](std::int64_t index) {
       cblas_sgemm(gemm.layout == Layout::row_major ? CblasRowMajor : CblasColMajor, to_cblas(gemm.transpose_a),
                   to_cblas(gemm.transpose_b), static_cast<int>(gemm.m), static_cast<int>(gemm.n),
-                  static_cast<int>(gemm.k), gemm.alpha, inputs_[0].as<float>() + index * stride(gemm.a),
-                  leading(gemm.a), inputs_[1].as<float>() + index * stride(gemm.b), leading(gemm.b), gemm.beta,
+                  static_cast<int>(gemm.k), kAlpha, inputs_[0].as<float>() + index * stride(gemm.a), leading(gemm.a),
+                  inputs_[1].as<float>() + index * stride(gemm.b), leading(gemm.b), kBeta,
                   output_.as<float>() + index * stride(gemm.c), leading(gemm.c));
     });
+  }
+
+  void call(const Gemv& gemv) {
+    openblas_set_num_threads(threads_);
+    cblas_sgemv(gemv.layout == Layout::row_major ? CblasRowMajor : CblasColMajor, to_cblas(gemv.transpose),
+                static_cast<int>(gemv.m), static_cast<int>(gemv.n), kAlpha, inputs_[0].as<float>(), leading(gemv.a),
+                inputs_[1].as<float>(), 1, kBeta, output_.as<float>(), 1);
   }
 
   Routine routine_;

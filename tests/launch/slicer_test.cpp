@@ -36,7 +36,7 @@ void for_random_problems(const std::function<void(const Drawn&)>& check) {
     const Instance instance(parse_problem(word, catalog));
     const Sizes tile{whole_up_to(800), whole_up_to(256), whole_up_to(1024), 1, 1, 1};
     const std::int64_t compute_units = whole_up_to(200);
-    const Slicer slicer(instance, tile, compute_units);
+    const Slicer slicer(instance, {tile}, compute_units);
     const double budget = slicer.cost(instance.sizes()) / up_to(1e9);
     SCOPED_TRACE(fmt::format("{} tile {} units {} budget {}", word, fmt::join(tile, "x"), compute_units, budget));
     check({instance, tile, compute_units, slicer, budget});
@@ -99,7 +99,7 @@ TEST(Slicer, CutsTheBatchAndTheOutputBeforeTheReduction) {
   Catalog catalog;
   const auto eighth_of = [&](const char* word) {
     const Instance instance(parse_problem(word, catalog));
-    const Slicer slicer(instance, {64, 64, 16, 1, 1, 1}, 4);
+    const Slicer slicer(instance, {{64, 64, 16, 1, 1, 1}}, 4);
     return slicer.slice(slicer.cost(instance.sizes()) / 8);
   };
   EXPECT_EQ(eighth_of("gemm:64x64x64,batch=8000000"), (Sizes{64, 64, 64, 1'000'000, 1, 1}));

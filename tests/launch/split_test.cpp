@@ -43,7 +43,7 @@ TEST_F(SplitGemm, HasTheBitsOfTheWholeAlongEachSizeWithEveryVariant) {
     const auto whole = bits_with(instance.sizes());
     EXPECT_TRUE(inputs.is_right(queue));
 
-    const Sizes least{7, 32, round_up(512, scope.tile()[2]), 2, 1, 1};
+    const Sizes least{7, 32, round_up(512, scope.tiling().tile[2]), 2, 1, 1};
     for (std::size_t size = 0; size < 4; ++size) {
       Sizes slice = instance.sizes();
       slice[size] = least[size];

@@ -14,7 +14,8 @@ TEST_F(GemmCall, IsRightInEveryLayoutAndTransposeWithGapsAndOffsets) {
     for (const Transpose a : {Transpose::no, Transpose::yes}) {
       for (const Transpose b : {Transpose::no, Transpose::yes}) {
         EXPECT_TRUE(multiplies(
-            runtime, {layout, a, b, 67, 70, 19, 1.5, {nullptr, 73, 1}, {nullptr, 75, 2}, -0.5, {nullptr, 77, 3}, 2}))
+            runtime,
+            {Type::f32, layout, a, b, 67, 70, 19, 1.5, {nullptr, 73, 1}, {nullptr, 75, 2}, -0.5, {nullptr, 77, 3}, 2}))
             << "layout " << static_cast<int>(layout) << ", transposes " << static_cast<int>(a) << static_cast<int>(b);
       }
     }

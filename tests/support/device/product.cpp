@@ -24,12 +24,12 @@ Expected expected_at(const Product& product, std::int64_t matrix, std::int64_t r
   const float* a = product.a.initial.data();
   const float* b = product.b.initial.data();
   const double earlier =
-      call.beta == 0 ? 0 : call.beta * double{product.c.initial[product.c.index(matrix, row, column)]};
+      call.beta.real() == 0 ? 0 : call.beta.real() * double{product.c.initial[product.c.index(matrix, row, column)]};
   double sum = earlier;
   double magnitude = std::abs(earlier);
-  for (std::int64_t depth = 0; depth < call.k && call.alpha != 0; ++depth) {
+  for (std::int64_t depth = 0; depth < call.k && call.alpha.real() != 0; ++depth) {
     const double term =
-        double{call.alpha} * a[product.a.index(matrix, row, depth)] * b[product.b.index(matrix, depth, column)];
+        call.alpha.real() * a[product.a.index(matrix, row, depth)] * b[product.b.index(matrix, depth, column)];
     sum += term;
     magnitude += term < 0 ? -term : term;
   }
@@ -58,9 +58,9 @@ Product::Product(const cl::Context& context, const Gemm& shape, unsigned seed) :
     matrix.buffer = operand.buffer();
     return operand;
   };
-  a = make(call.a, call.m, call.k, call.transpose_a, call.alpha != 0);
-  b = make(call.b, call.k, call.n, call.transpose_b, call.alpha != 0);
-  c = make(call.c, call.m, call.n, Transpose::no, call.beta != 0);
+  a = make(call.a, call.m, call.k, call.transpose_a, call.alpha.real() != 0);
+  b = make(call.b, call.k, call.n, call.transpose_b, call.alpha.real() != 0);
+  c = make(call.c, call.m, call.n, Transpose::no, call.beta.real() != 0);
 }
 
 testing::AssertionResult Product::is_right(const std::vector<float>& result) const {
