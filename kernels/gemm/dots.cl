@@ -72,7 +72,6 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_dots(GEMM_AR
 
   if (!finishes) {
     UNROLLED for (int i = 0; i < WORK_M; i++) carried[get_global_id(0) * WORK_M + i] = sums[i];
-    return;
   }
   number totals[WORK_M];
   UNROLLED for (int i = 0; i < WORK_M; i++) totals[i] = sum_of(sums[i]);
@@ -93,7 +92,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_dots(GEMM_AR
     }
   }
 #endif
-  if (item % ITEMS_K > 0) return;
+  if (!finishes || item % ITEMS_K > 0) return;
   const Output out = OUTPUT(index, split);
   UNROLLED for (int i = 0; i < WORK_M; i++) {
     if (first_row + i < m) put(out, first_row + i, 0, totals[i]);

@@ -5,6 +5,8 @@
 //   in scratch, and only one that `finishes` has a result.
 // - To fill the device, SPLIT_K groups may take turns along k. Each puts its result in `partials`, and `gemm_reduce`
 //   adds those in a fixed order.
+//
+// No barrier follows a return, even one that a whole group takes, as PoCL 3.1 compiles that wrongly.
 #include "../common/types.cl"
 
 // The `arguments` of operation.toml.

@@ -81,8 +81,9 @@ class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tu
     const Device played = in_random_role(random);
     const std::optional<Config> config = random_config(instance, played.info, random);
     if (!config) return false;
-    SCOPED_TRACE(fmt::format("{} as a {}: {}", to_string(call.problem), played.info.model().kind,
-                             Scope(*config, instance, played.info).build_options()));
+    // Printed at once, so that a crash names its case too.
+    fmt::print(stderr, "{} as a {}: {}\n", to_string(call.problem), played.info.model().kind,
+                             Scope(*config, instance, played.info).build_options());
 
     cl::Buffer places;
     if (!call.places.empty()) places = cl::Buffer(context, call.places.begin(), call.places.end(), true);
