@@ -104,7 +104,7 @@ TEST_F(Cache, IsNotTrustedWhereOthersMayWriteItOrSwapIt) {
 
 TEST_F(Cache, IsNotTrustedWhereItIsAnotherUsers) {
   cache.put("key", "content");
-  if (chown(cache_folder().c_str(), 65534, 65534) != 0) GTEST_SKIP() << "only root can give a folder away";
+  if (chown(cache_folder().c_str(), geteuid() + 1, getegid()) != 0) GTEST_SKIP() << "only root can give a folder away";
   expect_distrust();
 }
 

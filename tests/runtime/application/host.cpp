@@ -17,6 +17,8 @@ int complain(const char* message) {
 
 int main(int argc, char** argv) {
   if (argc != 6) return complain("wrong number of arguments");
+  // The OpenCL loader is not made to be unloaded.
+  if (dlopen("libOpenCL.so.1", RTLD_NOW) == nullptr) return complain(dlerror());
   void* plugin = dlopen(argv[1], RTLD_NOW);
   if (plugin == nullptr) return complain(dlerror());
   const auto multiply = reinterpret_cast<bool (*)(const char*, int, bool)>(dlsym(plugin, "multiply"));

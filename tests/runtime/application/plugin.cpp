@@ -56,5 +56,5 @@ extern "C" __attribute__((visibility("default"))) bool multiply(const char* devi
     clReleaseCommandQueue(queue);
     clReleaseContext(context);
   }
-  return std::ranges::count(values, static_cast<float>(1 + calls * kK)) == std::ssize(values);
+  return std::count(values.begin(), values.end(), static_cast<float>(1 + calls * kK)) == std::ssize(values);
 }
