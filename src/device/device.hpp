@@ -9,6 +9,7 @@
 
 namespace clhone {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the bindings' moves may throw.
 struct Device {
   cl::Device handle;
   DeviceInfo info;

@@ -80,7 +80,8 @@ void gather_rows(db::Database& database, const std::string& source, const Instan
     drop_outdone(found, replaces);
     drop_outdone(found, is_far_ahead_of);
     // A time from another driver says less than one from this driver, however short it is.
-    std::ranges::stable_partition(found, [&](const StoredRow& row) { return row.trial.setting == device.setting; });
+    std::stable_partition(found.begin(), found.end(),
+                          [&](const StoredRow& row) { return row.trial.setting == device.setting; });
     rows.insert(rows.end(), found.begin(), found.end());
     if (rank > 0 && !found.empty() && ++similar == kSimilarDevicesPerDatabase) break;
   }

@@ -15,6 +15,7 @@ namespace clhone::test {
 class Product {
  public:
   /// One matrix, or batch of them, as the product sees it: after any transpose.
+  // NOLINTNEXTLINE(bugprone-exception-escape): the bindings' moves may throw.
   struct Operand {
     [[nodiscard]] std::size_t index(std::int64_t matrix, std::int64_t row, std::int64_t column) const {
       return static_cast<std::size_t>(offset + matrix * batch_stride + row * row_stride + column * column_stride);
