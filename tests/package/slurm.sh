@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A tune on Slurm survives a task that is killed and requeued. scripts/test-slurm runs this in new namespaces.
+# A tune on Slurm survives tasks that are killed and requeued. Run by scripts/test-slurm.
 # shellcheck source=tests/package/sandbox.sh
 source "$(dirname "$0")/sandbox.sh"
 
@@ -78,11 +78,18 @@ read -ra processes < <(scontrol listpids | awk 'NR > 1 { printf "%s ", $1 } END 
 scontrol requeue "${array}_2"
 kill -KILL "${processes[@]}" 2>/dev/null || true
 
+# With a warning, as when a job is preempted.
+warned=shared/cluster.db.shards/$array-3
+wait_until "task 3 has published a trial" holds_trials "$warned.db"
+scontrol requeue "${array}_3"
+
 wait_until "all jobs have ended" queue_is_empty
 tail shared/*.shards/*.log
 job_is "$merge" COMPLETED || fail "the merge did not complete"
 grep -q '^Resuming from' "$victim.log" || fail "task 2 did not resume"
-[[ -n $(ls node-local) ]] || fail "task 2 had time to clean up, so it was not killed"
+grep -q '^Resuming from' "$warned.log" || fail "task 3 did not resume"
+leftovers=(node-local/*/)
+[[ ${#leftovers[@]} == 1 && -d ${leftovers[0]} ]] || fail "only the killed task should leave files: ${leftovers[*]}"
 if holds_all_of before-kill.db "$victim.db"; then fail "task 2 added nothing after it resumed"; fi
 
 clhone db check --db shared/cluster.db
