@@ -26,7 +26,8 @@ const std::string& trait_named(const Problem& problem, std::string_view name) {
   return problem.operation->traits.at(index - problem.operation->size_count).values.at(problem.values.at(index));
 }
 
-Gemm gemm_of(const Problem& problem, const Instance& instance) {
+Gemm gemm_of(const Problem& problem) {
+  const Instance instance(problem);
   const auto transpose = [&](std::string_view name) {
     return trait_named(problem, name) == "n" ? Transpose::no : Transpose::yes;
   };
@@ -86,14 +87,10 @@ std::size_t first_byte_at(const View& view, const Sizes& position) {
 }  // namespace
 
 Routine routine_of(const Problem& problem) {
-  const Instance instance(problem);
-  if (std::ranges::any_of(instance.views(), [](const View& view) { return view.span == 0; })) {
-    fail("{} is empty, so there is nothing to time", to_string(problem));
-  }
   for (const BufferSpec& buffer : problem.operation->buffers) {
     if (problem.values[buffer.alignment] != kMaxAlignment) fail("the benchmarks take no {} alignment", buffer.name);
   }
-  if (problem.operation->label == "gemm" && trait_named(problem, "type") == "f32") return gemm_of(problem, instance);
+  if (problem.operation->label == "gemm" && trait_named(problem, "type") == "f32") return gemm_of(problem);
   fail("the benchmarks have no routine for {}", to_string(problem));
 }
 
