@@ -12,6 +12,7 @@
 #else
 #define FOR_EACH_VECTOR(i, count) UNROLLED for (int i = 0; i < WORK_M; i++) if (i < (count))
 #endif
+#define MORE_SCRATCH , global uint* arrivals
 #include "gemm.cl"
 
 #define ITEMS (ITEMS_K * ITEMS_M)
@@ -43,7 +44,7 @@ INLINE void add_lines(const int lines, global const element* a, long lda, global
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_columns(GEMM_ARGUMENTS,
                                                                             global lanes* restrict carried,
-                                                                            global number* restrict partials) {
+                                                                            global number* partials, global uint* arrivals) {
   const uint item = get_local_id(0);
   const uint tiles = CEIL_DIV((uint)m, TILE_M);
   const uint split = (uint)get_group_id(0) / tiles % SPLIT_K;
@@ -75,12 +76,34 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_columns(GEMM
   local lanes shared_sums[ITEMS_K][WORK_M][ITEMS_M];
   FOR_EACH_VECTOR(i, WORK_M) shared_sums[item / ITEMS_M][i][item % ITEMS_M] = i == whole ? ragged_sum : sums[i];
   if (ITEMS > 1) barrier(CLK_LOCAL_MEM_FENCE);
-  if (!finishes) return;
+  
   const Output out = OUTPUT(index, split);
   const int first_of_tile = first - item % ITEMS_M * VECTOR_WIDTH;
-  for (int row = item; row < min(TILE_M, (int)m - first_of_tile); row += ITEMS) {
+  const int rows = finishes ? min(TILE_M, (int)m - first_of_tile) : 0;
+  for (int row = item; row < rows; row += ITEMS) {
     number total = ((local const number*)shared_sums)[row];
     UNROLL_BY(8) for (int team = 1; team < ITEMS_K; team++) total += ((local const number*)shared_sums)[team * TILE_M + row];
     put(out, first_of_tile + row, 0, total);
   }
+
+#if LAST_REDUCES
+  // The group that finishes a tile last adds up its splits, which saves a launch. OpenCL 1.2 cannot make one
+  // group's stores visible to another, but NVIDIA's own fence can.
+  local uint arrived;
+  global uint* counter = arrivals + index * tiles + first_of_tile / TILE_M;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (item == 0) {
+    asm volatile("membar.gl;" ::: "memory");
+    arrived = finishes ? atomic_inc(counter) + 1 : 0;
+    if (arrived == SPLIT_K) *counter = 0;
+    asm volatile("membar.gl;" ::: "memory");
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (arrived < SPLIT_K) return;
+  const int row = first_of_tile + item % TILE_M;
+  const number total = sum_of_splits(TILE_M, ITEMS / TILE_M, row < m, partials + index * m + row, batch * m,
+                                     (local number*)shared_sums);
+  global element* target = MATRIX(c, index) + row * ldc;
+  if (item < rows) *target = updated(alpha, total, beta, target);
+#endif
 }

@@ -80,25 +80,39 @@ INLINE void put_lanes(Output out, long row, long column, lanes sum) {
 #endif
 
 #if SPLIT_K > 1
-// A group finishes 32 elements of C. REDUCE_WAYS items share each, taking turns over the splits.
-kernel void gemm_reduce(GEMM_ARGUMENTS, global const number* restrict carried, global const number* restrict partials) {
-  const int way = get_local_id(0) / 32;
-  const long outputs = batch * m * n;
-  const long output = get_group_id(0) * 32 + get_local_id(0) % 32;
+// The sum over all splits of one element of the results, for the items below `width`. Items `width` apart share an
+// element and take turns over the splits, `ways` of them; `sums` has room for a number from each.
+INLINE number sum_of_splits(const int width, const int ways, bool exists, global const number* partial, long spacing,
+                            local number* sums) {
+  const uint way = (uint)get_local_id(0) / width;
   number sum = 0;
-  if (output < outputs) {
-    UNROLL_BY(8) for (int i = 0; i < SPLIT_K / REDUCE_WAYS; i++) sum += partials[(i * REDUCE_WAYS + way) * outputs + output];
+  UNROLL_BY(16) for (uint turn = 0; turn < CEIL_DIV(SPLIT_K, ways); turn++) {
+    if (exists && turn * ways + way < SPLIT_K) sum += partial[(turn * ways + way) * spacing];
   }
-#if REDUCE_WAYS > 1
-  local number sums[REDUCE_WAYS * 32];
+  if (ways == 1) return sum;
   sums[get_local_id(0)] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (way > 0) return;
-  UNROLLED for (int i = 1; i < REDUCE_WAYS; i++) sum += sums[i * 32 + get_local_id(0)];
+  if (way == 0) {
+    UNROLL_BY(8) for (int other = 1; other < ways; other++) sum += sums[other * width + get_local_id(0)];
+  }
+  return sum;
+}
+
+// A variant with more scratch than these two names it here.
+#ifndef MORE_SCRATCH
+#define MORE_SCRATCH
 #endif
-  if (output >= outputs) return;
-  const long row = output / n;
-  global element* target = MATRIX(c, row / m) + row % m * ldc + output % n;
+#define REDUCE_WIDTH (REDUCE_ITEMS / REDUCE_WAYS)
+
+// The specs keep the results of a split product far below 2^32 elements.
+kernel void gemm_reduce(GEMM_ARGUMENTS, global const number* carried, global const number* restrict partials MORE_SCRATCH) {
+  local number sums[REDUCE_WAYS > 1 ? REDUCE_ITEMS : 1];
+  const uint outputs = batch * m * n;
+  const uint output = get_group_id(0) * REDUCE_WIDTH + get_local_id(0) % REDUCE_WIDTH;
+  const number sum = sum_of_splits(REDUCE_WIDTH, REDUCE_WAYS, output < outputs, partials + output, outputs, sums);
+  if (output >= outputs || get_local_id(0) >= REDUCE_WIDTH) return;
+  const uint row = output / (uint)n;
+  global element* target = MATRIX(c, row / (uint)m) + row % (uint)m * ldc + output % (uint)n;
   *target = updated(alpha, sum, beta, target);
 }
 #endif

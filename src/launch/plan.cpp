@@ -23,7 +23,7 @@ class Plan::Enqueuer {
         submission_(submission),
         scratch_(scratch),
         in_order_(in_order),
-        wants_events_(!in_order || scratch || submission.done != nullptr || submission.launches != nullptr),
+        wants_events_(!in_order || getenv("X_EVENTS") || submission.done != nullptr || submission.launches != nullptr),
         waits_(submission.wait_for) {
     if (!scratch || scratch.last_use()() == nullptr) return;
     if (waits_.empty()) {
@@ -49,7 +49,7 @@ class Plan::Enqueuer {
       if (submission_.launches != nullptr) submission_.launches->push_back(last_);
     }
     // A watchdog times a whole submission, and drivers merge launches that are not flushed.
-    check_status(clFlush(submission_.queue), "clFlush");
+    if (!getenv("X_NOFLUSH")) check_status(clFlush(submission_.queue), "clFlush");
   }
 
   void finish() {
@@ -66,7 +66,7 @@ class Plan::Enqueuer {
                           waits_.empty() ? nullptr : waits_.data(), wants_events_ ? &event : nullptr),
                  name);
     if (wants_events_) last_ = cl::Event(event);
-    if (scratch_) scratch_.last_use() = last_;
+    if (scratch_) scratch_.last_use() = in_order_ ? cl::Event() : last_;
     waits_ = {&last_(), in_order_ ? 0U : 1U};
   }
 
@@ -120,7 +120,7 @@ Plan::Plan(Workbench& workbench, const Instance& instance, const BuiltConfig& bu
       whole_(instance.sizes()),
       slice_(slice),
       reduction_(instance.operation().reduction),
-      scratch_bytes_(built.config.variant->scratch.size()) {
+      scratch_bytes_(ScratchPool::slot_of(built.config.variant->scratch.size(), false)) {
   if (reduction_) cut_sizes_.push_back(*reduction_);
   for (const View::Axis& axis : instance.output().axes) cut_sizes_.push_back(axis.size);
   std::erase_if(cut_sizes_, [&](std::size_t size) { return slice_[size] >= whole_[size]; });
@@ -162,8 +162,9 @@ void Plan::prepare_kind(const Sizes& start, const Instance& instance, Scope& sco
   const Variant& variant = scope.variant();
   for (std::size_t i = 0; i < variant.scratch.size(); ++i) {
     const std::int64_t bytes = scope.bytes_of(variant.scratch[i]);
-    scratch_bytes_[i] = std::max(scratch_bytes_[i], bytes);
-    if (variant.scratch[i].zeroed && !resumes && bytes > 0) kind.zeroed.emplace_back(i, bytes);
+    const std::size_t slot = ScratchPool::slot_of(i, variant.scratch[i].kept_zero);
+    scratch_bytes_[slot] = std::max(scratch_bytes_[slot], bytes);
+    if (variant.scratch[i].zeroed && !resumes && bytes > 0) kind.zeroed.emplace_back(slot, bytes);
   }
   for (const Step& step : variant.steps) {
     if (!scope(step.when).truthy()) continue;
@@ -172,7 +173,12 @@ void Plan::prepare_kind(const Sizes& start, const Instance& instance, Scope& sco
     for (const Argument& argument : step.arguments) {
       std::int64_t value = argument.value ? scope.integer(*argument.value, kPacked) : 0;
       if (argument.kind == Argument::Kind::scalar) value = instance.scalar_type(argument.index).bytes;
-      launch.arguments.push_back({argument.kind, argument.index, value});
+      const bool is_scratch = argument.kind == Argument::Kind::scratch;
+      launch.arguments.push_back({argument.kind,
+                                  is_scratch
+                                      ? ScratchPool::slot_of(argument.index, variant.scratch[argument.index].kept_zero)
+                                      : argument.index,
+                                  value});
     }
     kind.launches.push_back(std::move(launch));
   }

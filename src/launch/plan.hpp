@@ -54,7 +54,7 @@ class Plan {
   /// What slices of the same extents and place in the reduction have in common.
   struct SliceKind {
     std::vector<Launch> launches;
-    std::vector<std::pair<std::size_t, std::size_t>> zeroed;  ///< Scratch, and its bytes.
+    std::vector<std::pair<std::size_t, std::size_t>> zeroed;  ///< Slots of scratch, and their bytes.
   };
   class Enqueuer;
 

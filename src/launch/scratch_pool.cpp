@@ -9,16 +9,34 @@ namespace {
 // Also bounds the search for an idle arena.
 constexpr std::size_t kMaxArenas = 64;
 
-std::int64_t sum_of(std::span<const std::int64_t> bytes) {
-  return std::accumulate(bytes.begin(), bytes.end(), std::int64_t{0});
-}
-
 }  // namespace
 
 ScratchPool::Loan::~Loan() {
   if (arena_ == nullptr) return;
   const std::scoped_lock lock(pool_.mutex_);
   arena_->lent = false;
+}
+
+void ScratchPool::mark_last_uses() {
+  for (Arena& arena : arenas_) {
+    if (arena.lent || arena.unmarked_user() == nullptr || arena.last_use() != nullptr) continue;
+    arena.unmarked_user.enqueueMarkerWithWaitList(nullptr, &arena.last_use);
+    arena.unmarked_user.flush();
+    arena.unmarked_user = cl::CommandQueue();
+  }
+}
+
+void ScratchPool::grow(Arena& arena, std::span<const std::int64_t> bytes) const {
+  arena.slots.resize(std::max(arena.slots.size(), bytes.size()));
+  for (std::size_t slot = 0; slot < bytes.size(); ++slot) {
+    if (bytes[slot] <= arena.slots[slot].bytes) continue;
+    const auto size = static_cast<std::size_t>(bytes[slot]);
+    std::vector<std::byte> zeros(slot == slot_of(slot / 2, true) ? size : 0);
+    arena.slots[slot] = {zeros.empty()
+                             ? cl::Buffer(context_, CL_MEM_READ_WRITE, size)
+                             : cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, zeros.data()),
+                         bytes[slot]};
+  }
 }
 
 ScratchPool::Loan ScratchPool::borrow(std::span<const std::int64_t> bytes, cl_command_queue queue, bool in_order,
@@ -32,10 +50,15 @@ ScratchPool::Loan ScratchPool::borrow(std::span<const std::int64_t> bytes, cl_co
   };
 
   auto arena = first_where([&](const Arena& other) { return in_order && other.queue == queue; });
-  if (arena == arenas_.end()) arena = first_where(is_idle);
   if (arena == arenas_.end()) {
-    std::int64_t total = sum_of(bytes);
-    for (const Arena& other : arenas_) total += sum_of(other.bytes);
+    mark_last_uses();
+    arena = first_where(is_idle);
+  }
+  if (arena == arenas_.end()) {
+    std::int64_t total = std::accumulate(bytes.begin(), bytes.end(), std::int64_t{0});
+    for (const Arena& other : arenas_) {
+      for (const Arena::Slot& slot : other.slots) total += slot.bytes;
+    }
     if (!arenas_.empty() && (total > cap_bytes_ || arenas_.size() >= kMaxArenas)) {
       if (!may_queue) return {*this, nullptr};
       arena = first_where([](const Arena&) { return true; });
@@ -46,13 +69,9 @@ ScratchPool::Loan ScratchPool::borrow(std::span<const std::int64_t> bytes, cl_co
 
   // Waiting for a command that failed would fail this call too.
   if (is_idle(*arena)) arena->last_use = cl::Event();
-  arena->buffers.resize(std::max(arena->buffers.size(), bytes.size()));
-  arena->bytes.resize(arena->buffers.size());
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    if (bytes[i] <= arena->bytes[i]) continue;
-    arena->buffers[i] = cl::Buffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes[i]));
-    arena->bytes[i] = bytes[i];
-  }
+  grow(*arena, bytes);
+  if (arena->unmarked_user() != (in_order ? queue : nullptr))
+    arena->unmarked_user = in_order ? cl::CommandQueue(queue, true) : cl::CommandQueue();
   arena->queue = queue;
   arena->lent = true;
   return {*this, &*arena};

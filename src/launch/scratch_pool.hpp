@@ -13,9 +13,15 @@ namespace clhone {
 /// Lends scratch buffers to calls, so that no two use the same one at once and memory stays bounded.
 class ScratchPool {
   struct Arena {
-    std::vector<cl::Buffer> buffers;
-    std::vector<std::int64_t> bytes;
+    struct Slot {
+      cl::Buffer buffer;
+      std::int64_t bytes = 0;
+    };
+
+    std::vector<Slot> slots;
     cl_command_queue queue = nullptr;
+    /// Events slow a launch down, so an in-order queue's uses have none until another queue wants the arena.
+    cl::CommandQueue unmarked_user;
     cl::Event last_use;
     bool lent = false;
   };
@@ -30,8 +36,9 @@ class ScratchPool {
     ~Loan();
 
     explicit operator bool() const { return arena_ != nullptr; }
-    [[nodiscard]] cl_mem buffer(std::size_t index) const { return arena_->buffers[index](); }
-    /// The borrower waits for this event, if there is one, and replaces it with its own last.
+    [[nodiscard]] cl_mem buffer(std::size_t slot) const { return arena_->slots[slot].buffer(); }
+    /// The borrower waits for this event, if there is one. It then clears it, or on an out-of-order queue replaces
+    /// it with its own last.
     [[nodiscard]] cl::Event& last_use() const { return arena_->last_use; }
 
    private:
@@ -39,13 +46,22 @@ class ScratchPool {
     Arena* arena_;
   };
 
+  /// Where a variant's scratch goes among an arena's buffers. Those that kernels keep zero start so, and are
+  /// shared with no others.
+  static constexpr std::size_t slot_of(std::size_t scratch, bool kept_zero) {
+    return 2 * scratch + (kept_zero ? 1 : 0);
+  }
+
   ScratchPool(cl::Context context, std::int64_t cap_bytes) : context_(std::move(context)), cap_bytes_(cap_bytes) {}
 
-  /// Buffers of at least these sizes: those that an in-order queue used last, or idle ones, or new ones up to the
-  /// cap. Failing that, with `may_queue` the ones that have been busy longest, and without it an empty loan.
+  /// Buffers of at least these sizes, by slot: those that an in-order queue used last, or idle ones, or new ones up to
+  /// the cap. Failing that, with `may_queue` the ones that have been busy longest, and without it an empty loan.
   Loan borrow(std::span<const std::int64_t> bytes, cl_command_queue queue, bool in_order, bool may_queue);
 
  private:
+  void mark_last_uses();
+  void grow(Arena& arena, std::span<const std::int64_t> bytes) const;
+
   cl::Context context_;
   std::int64_t cap_bytes_;
   std::mutex mutex_;

@@ -57,7 +57,8 @@ struct Scratch {
   std::string name;
   Expression type;
   Expression elements;
-  bool zeroed = false;
+  bool zeroed = false;     ///< Before each slice that does not resume.
+  bool kept_zero = false;  ///< It starts zero, and every slice leaves it so.
 };
 
 /// One way to compute an operation. Its expressions use the operation's names, then its parameters and variables.

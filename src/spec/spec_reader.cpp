@@ -207,9 +207,10 @@ class VariantReader {
     spec_["tile"].allow_only(sizes);
 
     for (const SpecEntry& entry : spec_["scratch"].members()) {
-      entry.allow_only({"type", "elements", "zeroed"});
+      entry.allow_only({"type", "elements", "zeroed", "kept_zero"});
       variant.scratch.push_back({entry.identifier(true), hashed(entry["type"].expression(names_)),
-                                 hashed(entry["elements"].expression(names_)), entry["zeroed"].flag()});
+                                 hashed(entry["elements"].expression(names_)), entry["zeroed"].flag(),
+                                 entry["kept_zero"].flag()});
       hashed_ += variant.scratch.back().zeroed ? "\nzeroed" : "";
     }
 

@@ -115,10 +115,6 @@ std::size_t first_byte_at(const View& view, const Sizes& position) {
 }  // namespace
 
 Routine routine_of(const Problem& problem) {
-  const Instance instance(problem);
-  if (std::ranges::any_of(instance.views(), [](const View& view) { return view.span == 0; })) {
-    fail("{} is empty, so there is nothing to time", to_string(problem));
-  }
   for (const BufferSpec& buffer : problem.operation->buffers) {
     if (problem.values[buffer.alignment] != kMaxAlignment) fail("the benchmarks take no {} alignment", buffer.name);
   }

@@ -83,7 +83,7 @@ class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tu
     if (!config) return false;
     // Printed at once, so that a crash names its case too.
     fmt::print(stderr, "{} as a {}: {}\n", to_string(call.problem), played.info.model().kind,
-                             Scope(*config, instance, played.info).build_options());
+               Scope(*config, instance, played.info).build_options());
 
     cl::Buffer places;
     if (!call.places.empty()) places = cl::Buffer(context, call.places.begin(), call.places.end(), true);
@@ -107,6 +107,7 @@ class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tu
   Device in_random_role(Random& random) const {
     Device played = device;
     if (is_real_gpu()) return played;
+    played.info.setting.device.vendor = "";
     played.info.setting.device.kind = random() % 2 == 0 ? "cpu" : "gpu";
     played.info.setting.device.compute_units = 16;
     played.info.max_work_group = std::min<std::int64_t>(played.info.max_work_group, 256);
@@ -192,8 +193,10 @@ class VariantUnderOclgrind : public UnderOclgrind, public testing::WithParamInte
 
 TEST_P(VariantUnderOclgrind, HasNoRaceOverrunOrUninitialisedRead) {
   const std::string tests = fmt::format("--gtest_filter=*EveryVariant*/{0}_f32:*EveryVariant*/{0}_c32", GetParam());
-  const Outcome outcome = simulate({"--data-races", "--uniform-writes", "--uninitialized"}, this_program(), {tests},
-                                   {{"TEST_SMALL", "1"}, {"TEST_CASES", fmt::to_string(setting("TEST_CASES", 2))}});
+  // Its search for uninitialised reads does not know all the instructions of optimised code.
+  const Outcome outcome = simulate(
+      {"--data-races", "--uniform-writes", "--uninitialized", "--build-options", "-cl-opt-disable"}, this_program(),
+      {tests}, {{"TEST_SMALL", "1"}, {"TEST_CASES", fmt::to_string(setting("TEST_CASES", 2))}});
   EXPECT_EQ(outcome.status, 0) << outcome;
   EXPECT_NE(outcome.out.find("[  PASSED  ] 2 tests"), std::string::npos) << outcome;
   ASSERT_TRUE(std::filesystem::exists(path("oclgrind.log")));

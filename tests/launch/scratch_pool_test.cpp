@@ -58,6 +58,23 @@ TEST_F(ScratchLoan, IsFreeForAnyQueueOnceItsLastUseHasEndedEvenInFailure) {
   EXPECT_FALSE(had_to_wait);
 }
 
+TEST_F(ScratchLoan, ThatAnInOrderQueueUsedWithoutAnEventGoesToNoOtherQueueWhileThatOneIsBusy) {
+  const std::vector<cl::Event> closed{gate};
+  queue.enqueueBarrierWithWaitList(&closed);
+  cl_mem first = pool->borrow({&kLoanBytes, 1}, queue(), true, false).buffer(0);
+  EXPECT_NE(borrow(make_queue(), true), first);
+  gate.setStatus(CL_COMPLETE);
+  queue.finish();
+  EXPECT_EQ(borrow(make_queue(), true), first);
+}
+
+TEST_F(ScratchLoan, OfASlotThatIsKeptZeroStartsZero) {
+  std::vector<std::int64_t> bytes(ScratchPool::slot_of(0, true) + 1, kLoanBytes);
+  const ScratchPool::Loan loan = pool->borrow(bytes, queue(), true, false);
+  EXPECT_EQ(download(queue, cl::Buffer(loan.buffer(bytes.size() - 1), true)),
+            std::vector(kLoanBytes / sizeof(float), 0.0F));
+}
+
 TEST_F(ScratchLoan, GrowsToTheLargestLoan) {
   borrow(queue, true);
   EXPECT_EQ(cl::Buffer(borrow(queue, true, false, 5 * kLoanBytes), true).getInfo<CL_MEM_SIZE>(), 5 * kLoanBytes);

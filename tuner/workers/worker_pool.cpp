@@ -14,6 +14,8 @@ namespace {
 
 // Drivers leak with every build, so a worker is replaced after this many.
 constexpr std::size_t kBuildsPerWorker = 48;
+// A GPU's driver starts processes one at a time, and all of them late if many wait.
+constexpr std::ptrdiff_t kMostWorkersStarting = 3;
 // Starting a driver and filling the largest buffers.
 constexpr double kPreparingTimeout = 600;
 // After this long without work, a device may have lowered its clocks.
@@ -51,7 +53,11 @@ std::size_t WorkerPool::in_flight() const {
          static_cast<std::size_t>(std::ranges::count(slots_, Slot::State::idle, &Slot::state));
 }
 
-bool WorkerPool::has_room() const { return in_flight() < capacity_ && may_start_building(); }
+bool WorkerPool::has_room() const {
+  const bool can_start_one =
+      options_.device_is_cpu || std::ranges::count(slots_, false, &Slot::has_spoken) < kMostWorkersStarting;
+  return in_flight() < capacity_ && may_start_building() && (can_start_one || any_in(Slot::State::idle));
+}
 
 double WorkerPool::attended_seconds() {
   const double before = std::exchange(last_attended_at_, now());
@@ -119,11 +125,16 @@ void WorkerPool::dispatch() {
 }
 
 void WorkerPool::grant_turn() {
-  if (any_in(Slot::State::measuring) || (options_.device_is_cpu && any_in(Slot::State::building))) return;
-  const auto slot = std::ranges::min_element(slots_, {}, [](const Slot& other) {
-    return other.state == Slot::State::built ? other.assignment->submitted : INFINITY;
+  if (!any_in(Slot::State::built) || any_in(Slot::State::measuring) ||
+      (options_.device_is_cpu && any_in(Slot::State::building)))
+    return;
+  // Until there is a time to beat, a hopeless config would be run in full, so the first submitted goes first.
+  const bool in_strict_order = !hooks_.best_seconds();
+  const auto slot = std::ranges::min_element(slots_, {}, [&](const Slot& other) {
+    const bool is_in_line = other.state == Slot::State::built || (in_strict_order && other.assignment);
+    return is_in_line ? other.assignment->submitted : INFINITY;
   });
-  if (slot == slots_.end() || slot->state != Slot::State::built) return;
+  if (slot->state != Slot::State::built) return;
   announce(*slot->assignment);
   slot->state = Slot::State::measuring;
   slot->stage = Stage::preparing;
@@ -134,6 +145,7 @@ void WorkerPool::grant_turn() {
 
 std::optional<WorkerPool::Done> WorkerPool::wait(double seconds) {
   const double stop = now() + seconds;
+  const bool had_room = has_room();
   std::optional<Done> done;
   do {
     dispatch();
@@ -153,11 +165,12 @@ std::optional<WorkerPool::Done> WorkerPool::wait(double seconds) {
     } else if (const auto reply = protocol::decode_reply(*line); reply && slot->assignment) {
       done = handle(slot, *reply);
     }
-  } while (!done && now() < stop);
+  } while (!done && now() < stop && (had_room || !has_room()));
   return done;
 }
 
 std::optional<WorkerPool::Done> WorkerPool::handle(Slots::iterator slot, const protocol::Reply& reply) {
+  slot->has_spoken = true;
   if (const auto* entered = std::get_if<protocol::Entered>(&reply)) {
     const std::array timeouts{kPreparingTimeout, options_.build_timeout, options_.run_timeout};
     slot->stage = entered->stage;

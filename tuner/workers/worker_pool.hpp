@@ -54,8 +54,8 @@ class WorkerPool {
   [[nodiscard]] std::size_t in_flight() const;
   void submit(Job job);
 
-  /// Drives the workers until a job is done, or for `seconds`, a tick at most. Throws Error where fresh workers fail
-  /// for reasons that are not a config's.
+  /// Drives the workers until a job is done or there is new room, or for `seconds`, a tick at most. Throws Error where
+  /// fresh workers fail for reasons that are not a config's.
   std::optional<Done> wait(double seconds = kTickSeconds);
 
   /// Gives up every job in flight.
@@ -76,6 +76,7 @@ class WorkerPool {
     State state = State::idle;
     std::optional<Assignment> assignment;
     Stage stage = Stage::preparing;
+    bool has_spoken = false;
     double deadline = 0;              ///< In attended seconds.
     std::set<db::ConfigKey> configs;  ///< That it has built.
   };

@@ -1,0 +1,65 @@
+// The rules that choose a config where nothing has been tuned. Nothing is built or run.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "src/spec/catalog.hpp"
+#include "src/spec/pruning.hpp"
+#include "tests/kernels/blas_case.hpp"
+
+namespace clhone::test {
+namespace {
+
+DeviceInfo device_like(const char* kind, const char* vendor, std::int64_t compute_units, std::int64_t max_work_group,
+                       std::int64_t local_kib, std::int64_t vector_width) {
+  return {.setting = {{kind, vendor, fmt::format("{} {} of {}", vendor, kind, compute_units), "any", compute_units}},
+          .max_work_group = max_work_group,
+          .max_work_items = {max_work_group, max_work_group, max_work_group},
+          .local_memory = local_kib * 1024,
+          .max_allocation = std::int64_t{1} << 30,
+          .vector_width = vector_width};
+}
+
+/// The variant of the first defaults that the device allows, for each of many problems.
+std::map<std::string, std::string> variants_chosen_on(const DeviceInfo& device) {
+  Catalog catalog;
+  Random random(1);
+  const auto size = [&](std::int64_t doublings) {
+    return between(random, 1, std::int64_t{1} << between(random, 0, doublings));
+  };
+  std::map<std::string, std::string> chosen;
+  for (std::size_t draw = 0; draw < 1000; ++draw) {
+    const std::string word =
+        fmt::format("gemm:{}x{}x{},batch={},type={},transa={},transb={}", size(14), size(14), size(20),
+                    draw % 3 == 0 ? size(14) : 1, element_types()[draw % element_types().size()].name,
+                    "nt"[random() % 2], "nt"[random() % 2]);
+    const Instance instance(parse_problem(word, catalog));
+    const std::vector<Config> configs = default_configs(instance, device);
+    const auto allowed = std::ranges::find_if(
+        configs, [&](const Config& config) { return !find_objection(Scope(config, instance, device)); });
+    chosen[word] = allowed == configs.end() ? "none" : allowed->variant->name;
+  }
+  return chosen;
+}
+
+TEST(Defaults, NeverFallBackToTheReferenceOnAnOrdinaryDevice) {
+  for (const DeviceInfo& device :
+       {device_like("gpu", "nvidia", 132, 1024, 48, 1), device_like("gpu", "amd", 36, 256, 64, 1),
+        device_like("gpu", "intel", 24, 256, 32, 1), device_like("cpu", "amd", 2, 4096, 1024, 16),
+        device_like("cpu", "intel", 64, 8192, 32, 8), device_like("cpu", "amd", 8, 4096, 512, 8)}) {
+    for (const auto& [problem, variant] : variants_chosen_on(device)) {
+      ASSERT_TRUE(variant != "reference" && variant != "none") << problem << " on " << device.model().name;
+    }
+  }
+}
+
+TEST(Defaults, ExistOnTheSmallestDevice) {
+  for (const char* kind : {"gpu", "cpu"}) {
+    for (const auto& [problem, variant] : variants_chosen_on(device_like(kind, "any", 1, 1, 1, 1))) {
+      ASSERT_NE(variant, "none") << problem;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace clhone::test
