@@ -27,9 +27,17 @@ void Finals::disqualify(const db::ConfigKey& config) {
 }
 
 double Finals::seconds_of(const db::ConfigKey& config) const {
-  std::vector<double> times;
-  for (const Round& round : rounds_) times.push_back(round.at(config));
-  return median(times);
+  // Relative to each round's level, so that drift cannot reorder the entrants.
+  std::vector<double> levels;
+  std::vector<double> ratios;
+  for (const Round& round : rounds_) {
+    std::vector<double> times;
+    times.reserve(entrants_.size());
+    for (const db::ConfigKey& entrant : entrants_) times.push_back(round.at(entrant));
+    levels.push_back(median(times));
+    ratios.push_back(round.at(config) / levels.back());
+  }
+  return median(levels) * median(ratios);
 }
 
 std::pair<double, double> Finals::lead(const db::ConfigKey& a, const db::ConfigKey& b) const {

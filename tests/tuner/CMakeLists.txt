@@ -1,0 +1,2 @@
+clhone_add_tests(tuner_tests clhone_tuner clhone_test_support nlohmann_json::nlohmann_json SQLite::SQLite3)
+add_dependencies(tuner_tests clhone_cli)
