@@ -8,7 +8,7 @@ namespace clhone {
 
 bool FinalsRunner::play_round(double deadline) {
   std::vector<db::ConfigKey> order = finals_.entrants();
-  std::ranges::rotate(order, order.begin() + static_cast<std::ptrdiff_t>(finals_.rounds() % order.size()));
+  std::rotate(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(finals_.rounds() % order.size()), order.end());
   for (const db::ConfigKey& config : order) {
     pool_.submit(ledger_.job_for(config, finals_.rounds() == 0 ? Job::Purpose::confirm : Job::Purpose::retime));
   }
