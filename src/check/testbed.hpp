@@ -41,7 +41,7 @@ class Testbed {
   [[nodiscard]] std::string output_digest() const;
 
  private:
-  struct Scenario {
+  struct Scenario {  // NOLINT(bugprone-exception-escape): the bindings' assignments may throw.
     Operands operands;
     bool reads_output = false;
     cl::Buffer low;

@@ -22,7 +22,7 @@ constexpr double kSecondsBeforeAskingAgain = 1;
 template <typename Result>
 Result memory_info(cl_mem memory, cl_mem_info name) {
   Result result{};
-  check_status(clGetMemObjectInfo(memory, name, sizeof result, &result, nullptr), "clGetMemObjectInfo");
+  check_status(clGetMemObjectInfo(memory, name, sizeof(Result), &result, nullptr), "clGetMemObjectInfo");
   return result;
 }
 
