@@ -34,26 +34,18 @@ typedef global const element* tile_of_a;
 
 // Transposes a square of vectors, by dealing the even and odd lanes apart once for each bit of the width.
 INLINE void transpose(lanes* square) {
-#if IS_COMPLEX || VECTOR_WIDTH == 1
-  number* cells = (number*)square;
-  UNROLLED for (int i = 0; i < VECTOR_WIDTH; i++) {
-    UNROLLED for (int j = 0; j < VECTOR_WIDTH; j++) {
-      if (j >= i) continue;
-      const number cell = cells[i * VECTOR_WIDTH + j];
-      cells[i * VECTOR_WIDTH + j] = cells[j * VECTOR_WIDTH + i];
-      cells[j * VECTOR_WIDTH + i] = cell;
-    }
-  }
-#else
-  UNROLLED for (int bit = 1; bit < VECTOR_WIDTH; bit *= 2) {
+UNROLLED for (int bit = 1; bit < VECTOR_WIDTH; bit *= 2) {
     lanes dealt[VECTOR_WIDTH];
-    UNROLLED for (int i = 0; i < VECTOR_WIDTH / 2; i++) {
-      dealt[i] = (lanes)(square[2 * i].even, square[2 * i + 1].even);
-      dealt[i + VECTOR_WIDTH / 2] = (lanes)(square[2 * i].odd, square[2 * i + 1].odd);
+    UNROLLED for (int i = 0; i < VECTOR_WIDTH; i++) {
+      number pair[2 * VECTOR_WIDTH];
+      number picked[VECTOR_WIDTH];
+      UNPACK(square[2 * i % VECTOR_WIDTH], pair);
+      UNPACK(square[(2 * i + 1) % VECTOR_WIDTH], pair + VECTOR_WIDTH);
+      UNROLLED for (int j = 0; j < VECTOR_WIDTH; j++) picked[j] = pair[2 * j + 2 * i / VECTOR_WIDTH];
+      dealt[i] = PACK(picked);
     }
     UNROLLED for (int i = 0; i < VECTOR_WIDTH; i++) square[i] = dealt[i];
   }
-#endif
 }
 
 // Packs `columns` of B as [panel][depth][TILE_N], with zeros past the edge.

@@ -99,7 +99,7 @@ cl::Buffer Testbed::upload(const Reference::Pattern& pattern) const {
 
 void Testbed::launch(const char* name, const TestBuffer& buffer, const std::vector<cl::Buffer>& more) {
   const std::scoped_lock lock(buffer.program->mutex());
-  cl::Kernel kernel = buffer.program->kernel(name);
+  cl::Kernel kernel = buffer.program->kernel(name).handle();
   cl_uint position = 0;
   const auto set = [&](const auto&... values) { (kernel.setArg(position++, values), ...); };
   set(buffer.length, buffer.offset, buffer.extent, buffer.stride, buffer.period, buffer.view->type->poison,

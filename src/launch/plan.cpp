@@ -23,7 +23,7 @@ class Plan::Enqueuer {
         submission_(submission),
         scratch_(scratch),
         in_order_(in_order),
-        wants_events_(!in_order || getenv("X_EVENTS") || submission.done != nullptr || submission.launches != nullptr),
+        wants_events_(!in_order || submission.done != nullptr || submission.launches != nullptr),
         waits_(submission.wait_for) {
     if (!scratch || scratch.last_use()() == nullptr) return;
     if (waits_.empty()) {
@@ -43,13 +43,13 @@ class Plan::Enqueuer {
     }
     for (const Launch& launch : kind.launches) {
       const std::scoped_lock lock(plan_.program_->mutex());
-      for (cl_uint i = 0; i < launch.arguments.size(); ++i) set_argument(launch.kernel, i, launch.arguments[i], start);
-      submit("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, launch.kernel, launch.grid.dimensions, nullptr,
-             launch.grid.global.data(), launch.grid.local.data());
+      for (cl_uint i = 0; i < launch.arguments.size(); ++i) set_argument(*launch.kernel, i, launch.arguments[i], start);
+      submit("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, launch.kernel->handle()(), launch.grid.dimensions,
+             nullptr, launch.grid.global.data(), launch.grid.local.data());
       if (submission_.launches != nullptr) submission_.launches->push_back(last_);
     }
     // A watchdog times a whole submission, and drivers merge launches that are not flushed.
-    if (!getenv("X_NOFLUSH")) check_status(clFlush(submission_.queue), "clFlush");
+    check_status(clFlush(submission_.queue), "clFlush");
   }
 
   void finish() {
@@ -70,35 +70,31 @@ class Plan::Enqueuer {
     waits_ = {&last_(), in_order_ ? 0U : 1U};
   }
 
-  void set_argument(cl_kernel kernel, cl_uint position, const BoundArgument& argument, const Sizes& start) const {
-    const auto set = [&](const void* value, std::size_t bytes) {
-      check_status(clSetKernelArg(kernel, position, bytes, value), "clSetKernelArg");
-    };
+  void set_argument(Kernel& kernel, cl_uint position, const BoundArgument& argument, const Sizes& start) const {
+    const auto set_integer = [&](cl_long value) { kernel.set_value(position, &value, sizeof value); };
     switch (argument.kind) {
       case Argument::Kind::buffer:
-        return set(&operands_.buffers[plan_.views_[argument.index].operand].memory, sizeof(cl_mem));
+        return kernel.set_buffer(position, operands_.buffers[plan_.views_[argument.index].operand].memory);
       case Argument::Kind::offset: {
         const View& view = plan_.views_[argument.index];
         cl_long offset = operands_.buffers[view.operand].offset + view.origin;
         for (const View::Axis& axis : view.axes) offset += start[axis.size] * axis.stride;
-        return set(&offset, sizeof offset);
+        return set_integer(offset);
       }
       case Argument::Kind::places:
-        return set(&operands_.places, sizeof(cl_mem));
+        return kernel.set_buffer(position, operands_.places);
       case Argument::Kind::place: {
         const View& view = plan_.views_[argument.index];
-        const cl_long place =
-            view.listed ? operands_.buffers[view.operand].first_place + start[view.axes.back().size] : -1;
-        return set(&place, sizeof place);
+        return set_integer(view.listed ? operands_.buffers[view.operand].first_place + start[view.axes.back().size]
+                                       : -1);
       }
       case Argument::Kind::scalar:
-        return set(operands_.scalars[argument.index].data(), static_cast<std::size_t>(argument.value));
-      case Argument::Kind::scratch: {
-        cl_mem memory = scratch_ ? scratch_.buffer(argument.index) : nullptr;
-        return set(&memory, sizeof(cl_mem));
-      }
+        return kernel.set_value(position, operands_.scalars[argument.index].data(),
+                                static_cast<std::size_t>(argument.value));
+      case Argument::Kind::scratch:
+        return kernel.set_buffer(position, scratch_ ? scratch_.buffer(argument.index) : nullptr);
       case Argument::Kind::integer:
-        return set(&argument.value, sizeof(cl_long));
+        return set_integer(argument.value);
     }
   }
 
@@ -168,7 +164,7 @@ void Plan::prepare_kind(const Sizes& start, const Instance& instance, Scope& sco
   }
   for (const Step& step : variant.steps) {
     if (!scope(step.when).truthy()) continue;
-    Launch launch{program_->kernel(step.kernel)(), Grid(step, scope), {}};
+    Launch launch{&program_->kernel(step.kernel), Grid(step, scope), {}};
     if (std::count(launch.grid.global.begin(), launch.grid.global.begin() + launch.grid.dimensions, 0) != 0) continue;
     for (const Argument& argument : step.arguments) {
       std::int64_t value = argument.value ? scope.integer(*argument.value, kPacked) : 0;

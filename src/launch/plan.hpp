@@ -47,7 +47,7 @@ class Plan {
     std::int64_t value;  ///< An integer's value, or a scalar's bytes.
   };
   struct Launch {
-    cl_kernel kernel;
+    Kernel* kernel;
     Grid grid;
     std::vector<BoundArgument> arguments;
   };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "src/launch/rejection.hpp"
 #include "src/support/log.hpp"
@@ -57,6 +58,20 @@ std::string binary_of(const cl::Program& program) {
 
 }  // namespace
 
+void Kernel::set_value(cl_uint position, const void* value, std::size_t bytes) {
+  Bits bits{};
+  std::memcpy(bits.data(), value, bytes);
+  if (position < arguments_.size() && arguments_[position] == bits) return;
+  check_status(clSetKernelArg(handle_(), position, bytes, value), "clSetKernelArg");
+  arguments_.at(position) = bits;
+}
+
+void Kernel::set_buffer(cl_uint position, cl_mem buffer) {
+  // A new buffer may have the handle of one that has been released.
+  if (buffer != nullptr && position < arguments_.size()) arguments_[position].reset();
+  set_value(position, &buffer, sizeof(cl_mem));
+}
+
 Program::Program(const cl::Context& context, const Device& device, const std::string& source,
                  const std::string& options, UserCache* cache) {
   const db::Setting& setting = device.info.setting;
@@ -75,7 +90,7 @@ Program::Program(const cl::Context& context, const Device& device, const std::st
   for (const cl::Kernel& kernel : kernels) kernels_.emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel);
 }
 
-const cl::Kernel& Program::kernel(const std::string& name) const {
+Kernel& Program::kernel(const std::string& name) const {
   const auto found = kernels_.find(name);
   if (found == kernels_.end()) throw Rejection(db::Outcome::build_failed, "the source has no kernel named " + name);
   return found->second;

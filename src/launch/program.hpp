@@ -1,13 +1,34 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "src/device/device.hpp"
 #include "src/support/user_cache.hpp"
 
 namespace clhone {
+
+/// A kernel that is told only the arguments that have changed since its last launch.
+class Kernel {
+ public:
+  explicit Kernel(cl::Kernel handle) : handle_(std::move(handle)) {}
+
+  [[nodiscard]] const cl::Kernel& handle() const { return handle_; }
+
+  /// Of up to 16 bytes.
+  void set_value(cl_uint position, const void* value, std::size_t bytes);
+  void set_buffer(cl_uint position, cl_mem buffer);
+
+ private:
+  using Bits = std::array<std::uint64_t, 2>;
+
+  cl::Kernel handle_;
+  std::vector<std::optional<Bits>> arguments_ = decltype(arguments_)(handle_.getInfo<CL_KERNEL_NUM_ARGS>());
+};
 
 /// A built program and its kernels.
 class Program {
@@ -17,13 +38,13 @@ class Program {
           UserCache* cache);
 
   /// Throws Rejection where there is none of that name.
-  [[nodiscard]] const cl::Kernel& kernel(const std::string& name) const;
+  [[nodiscard]] Kernel& kernel(const std::string& name) const;
 
   /// Held from setting a kernel's arguments until it is enqueued, as OpenCL does not make that thread-safe.
   [[nodiscard]] std::mutex& mutex() const { return mutex_; }
 
  private:
-  std::map<std::string, cl::Kernel> kernels_;
+  mutable std::map<std::string, Kernel> kernels_;
   mutable std::mutex mutex_;
 };
 

@@ -56,7 +56,8 @@ BuiltConfig Workbench::build(const Config& config, const Instance& instance, Bin
   const Scope scope(config, instance, info());
   BuiltConfig built{config, program(config.variant->source, scope.build_options(), binaries)};
   for (const Step& step : config.variant->steps) {
-    if (scope(step.when).truthy()) require_within_limits(step, built.program->kernel(step.kernel), scope, device_);
+    if (scope(step.when).truthy())
+      require_within_limits(step, built.program->kernel(step.kernel).handle(), scope, device_);
   }
   return built;
 }

@@ -1,11 +1,12 @@
 // What a new process waits for its first result, and what a warm call costs the host.
-// Run it twice: the first run fills the binary cache.
+// Run it twice: the first run fills the binary cache. The problem should be one that is not split.
 #include <fmt/format.h>
 
 #include <cstdio>
 
+#include "src/check/testbed.hpp"
 #include "src/device/device.hpp"
-#include "src/spec/catalog.hpp"
+#include "src/runtime/engine.hpp"
 #include "src/support/numbers.hpp"
 #include "src/support/text.hpp"
 #include "tests/bench/clhone_runner.hpp"
@@ -14,24 +15,49 @@
 namespace clhone::bench {
 namespace {
 
-/// The median time that a call takes to return, with few enough queued that the driver never makes it wait.
-double warm_host_seconds(ClhoneRunner& runner) {
+/// The median time that `enqueue` takes to return, with few enough queued that the driver never makes it wait.
+double host_seconds(const std::function<void()>& enqueue, const cl::CommandQueue& queue) {
   std::vector<double> samples;
-  for (const double end = now() + 0.5; samples.empty() || now() < end;) {
+  for (const double end = now() + 0.3; samples.empty() || now() < end;) {
     for (int call = 0; call < 8; ++call) {
       const double start = now();
-      runner.enqueue();
+      enqueue();
       samples.push_back(now() - start);
     }
-    runner.run(0);
+    queue.finish();
   }
   return median(samples);
+}
+
+/// The same for an application that enqueues and flushes the very same kernels itself, and sets no argument again.
+double direct_host_seconds(const Problem& problem, const cl::CommandQueue& queue) {
+  Engine engine(queue.getInfo<CL_QUEUE_CONTEXT>(), inspect(queue.getInfo<CL_QUEUE_DEVICE>()), {});
+  const Instance instance(problem);
+  const Testbed testbed(engine.workbench(), queue, instance);
+  engine.run(problem, testbed.operands(), {.queue = queue()});
+  const Choice choice = engine.choice_in_use(problem);
+  const Variant& variant = *std::ranges::find(instance.operation().variants, choice.variant, &Variant::name);
+  const auto program = engine.workbench().program(variant.source, choice.build_options, Workbench::Binaries::cached);
+  std::vector<cl_kernel> kernels;
+  for (const Choice::Step& step : choice.steps) kernels.push_back(program->kernel(step.kernel).handle()());
+  return host_seconds(
+      [&] {
+        for (std::size_t i = 0; i < kernels.size(); ++i) {
+          const Choice::Step& step = choice.steps[i];
+          check_status(clEnqueueNDRangeKernel(queue(), kernels[i], step.global_size.size(), nullptr,
+                                              step.global_size.data(), step.local_size.data(), 0, nullptr, nullptr),
+                       "clEnqueueNDRangeKernel");
+        }
+        queue.flush();
+      },
+      queue);
 }
 
 /// Whether the first result was right.
 bool time_first_call(std::string_view word, std::string_view wanted_device) {
   Catalog catalog;
-  const Exercise exercise(parse_problem(word, catalog));
+  const Problem problem = parse_problem(word, catalog);
+  const Exercise exercise(problem);
   const DeviceList devices = list_devices();
   const cl::Device device = devices.usable[choose_device(devices, wanted_device)].handle;
 
@@ -40,7 +66,8 @@ bool time_first_call(std::string_view word, std::string_view wanted_device) {
   const double has_context = now();
   Runtime runtime(context(), device());
   const double has_runtime = now();
-  ClhoneRunner runner(cl::CommandQueue(context, device), exercise.task(), runtime);
+  const cl::CommandQueue queue(context, device);
+  ClhoneRunner runner(queue, exercise.task(), runtime);
   const double has_buffers = now();
   runner.run(1);
   const double has_result = now();
@@ -53,7 +80,8 @@ bool time_first_call(std::string_view word, std::string_view wanted_device) {
   print("  runtime", has_runtime - has_context);
   print("  queue, buffers and upload", has_buffers - has_runtime);
   print("  first call, until finished", has_result - has_buffers);
-  print("host cost of a warm call", warm_host_seconds(runner));
+  print("host cost of a warm call", host_seconds([&] { runner.enqueue(); }, queue));
+  print("  the same enqueues, directly", direct_host_seconds(problem, queue));
   const bool correct = error <= exercise.tolerance();
   fmt::print("{:<32}{:.1e}{}\n", "error", error, correct ? "" : " WRONG");
   return correct;

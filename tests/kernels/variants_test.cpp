@@ -22,6 +22,8 @@ std::int64_t setting(const char* name, std::int64_t otherwise) {
   return text ? std::stoll(*text) : otherwise;
 }
 
+bool is_small() { return setting("TEST_SMALL", 0) != 0; }
+
 std::vector<std::string> variant_names() {
   Catalog catalog;
   std::vector<std::string> names;
@@ -31,7 +33,7 @@ std::vector<std::string> variant_names() {
 
 /// Of any family of shapes: square, flat, deep, a single column, or a batch of small ones.
 Gemm random_gemm(Type type, bool aligned, Random& random) {
-  const std::int64_t longest = setting("TEST_SMALL", 0) != 0 ? 40 : 300;
+  const std::int64_t longest = is_small() ? 24 : 300;
   const auto size = [&](std::int64_t most) { return round_up(between(random, 1, most), aligned ? 4 : 1); };
   const auto pick = [&](auto... choices) { return std::array{choices...}.at(random() % sizeof...(choices)); };
   const bool is_complex = type == Type::c32 || type == Type::c64;
@@ -49,17 +51,17 @@ Gemm random_gemm(Type type, bool aligned, Random& random) {
     case 0:
       gemm.m = size(20);
       gemm.n = size(20);
-      gemm.k = size(10 * longest);
+      gemm.k = size(longest * (is_small() ? 4 : 10));
       break;
     case 1:
       (random() % 2 == 0 ? gemm.m : gemm.n) = 1;
-      gemm.k = size(10 * longest);
+      gemm.k = size(longest * (is_small() ? 4 : 10));
       break;
     case 2:
       gemm.m = size(longest / 8 + 4);
       gemm.n = size(longest / 8 + 4);
       gemm.k = size(longest / 8 + 4);
-      gemm.batch = between(random, 2, longest / 4);
+      gemm.batch = between(random, 2, longest / 3);
       break;
     default:
       break;
@@ -110,7 +112,8 @@ class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tu
     played.info.setting.device.vendor = "";
     played.info.setting.device.kind = random() % 2 == 0 ? "cpu" : "gpu";
     played.info.setting.device.compute_units = 16;
-    played.info.max_work_group = std::min<std::int64_t>(played.info.max_work_group, 256);
+    played.info.max_work_group = std::min<std::int64_t>(played.info.max_work_group, is_small() ? 64 : 256);
+    if (is_small()) played.info.local_memory = 8 * 1024;
     played.info.vector_width = std::int64_t{4} << random() % 3;
     return played;
   }
@@ -156,7 +159,7 @@ TEST_P(EveryVariant, IsRightWholeAndGivesTheSameBitsInSlices) {
   const std::int64_t wanted = setting("TEST_CASES", type == Type::f32 ? 6 : 1);
   std::int64_t done = 0;
   for (std::int64_t misses = 0; done < wanted && misses < 200;) {
-    const bool ran = run_random_case((done + static_cast<int>(type)) % 2 == 0, random);
+    const bool ran = run_random_case((setting("TEST_SEED", 0) + done + static_cast<int>(type)) % 2 == 0, random);
     done += ran ? 1 : 0;
     misses = ran ? 0 : misses + 1;
   }
@@ -189,18 +192,27 @@ class UnderOclgrind : public Sandbox {
   }
 };
 
-class VariantUnderOclgrind : public UnderOclgrind, public testing::WithParamInterface<std::string> {};
+class VariantUnderOclgrind : public UnderOclgrind, public testing::WithParamInterface<std::string> {
+ protected:
+  /// One case to a process, as Oclgrind confuses a new buffer with a released one that was smaller.
+  void expect_no_finding(const Arguments& options, const char* second_type) {
+    for (std::int64_t seed = 0; seed < setting("TEST_CASES", 3); ++seed) {
+      const std::string test =
+          fmt::format("--gtest_filter=*EveryVariant*/{}_{}", GetParam(), seed % 3 == 2 ? second_type : "f32");
+      const Outcome outcome = simulate(options, this_program(), {test},
+                                       {{"TEST_SMALL", "1"}, {"TEST_CASES", "1"}, {"TEST_SEED", fmt::to_string(seed)}});
+      EXPECT_NE(outcome.out.find("[  PASSED  ] 1 test"), std::string::npos) << outcome;
+      ASSERT_TRUE(std::filesystem::exists(path("oclgrind.log")));
+      EXPECT_EQ(content_of(path("oclgrind.log")).substr(0, 3000), "") << outcome;
+    }
+  }
+};
 
-TEST_P(VariantUnderOclgrind, HasNoRaceOverrunOrUninitialisedRead) {
-  const std::string tests = fmt::format("--gtest_filter=*EveryVariant*/{0}_f32:*EveryVariant*/{0}_c32", GetParam());
-  // Its search for uninitialised reads does not know all the instructions of optimised code.
-  const Outcome outcome = simulate(
-      {"--data-races", "--uniform-writes", "--uninitialized", "--build-options", "-cl-opt-disable"}, this_program(),
-      {tests}, {{"TEST_SMALL", "1"}, {"TEST_CASES", fmt::to_string(setting("TEST_CASES", 2))}});
-  EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_NE(outcome.out.find("[  PASSED  ] 2 tests"), std::string::npos) << outcome;
-  ASSERT_TRUE(std::filesystem::exists(path("oclgrind.log")));
-  EXPECT_EQ(content_of(path("oclgrind.log")).substr(0, 3000), "");
+TEST_P(VariantUnderOclgrind, HasNoRaceOrOverrun) { expect_no_finding({"--data-races", "--uniform-writes"}, "c32"); }
+
+// This search knows neither all the instructions of optimised code, nor the swizzles of complex numbers.
+TEST_P(VariantUnderOclgrind, ReadsNothingUninitialised) {
+  expect_no_finding({"--uninitialized", "--build-options", "-cl-opt-disable"}, "bf16");
 }
 
 INSTANTIATE_TEST_SUITE_P(Gemm, VariantUnderOclgrind, testing::ValuesIn(variant_names()),

@@ -1,5 +1,13 @@
 #include "tuner/workers/child_process.hpp"
 
+#ifdef _WIN32
+// Boost.Process 1.74 uses these without declaring them.
+#include <windows.h>
+#ifndef __kernel_entry
+#define __kernel_entry
+#endif
+#endif
+
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
 #include <boost/process/env.hpp>
