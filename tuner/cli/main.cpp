@@ -7,6 +7,7 @@
 #include "src/support/log.hpp"
 #include "src/support/text.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/upkeep_options.hpp"
 #include "tuner/workers/worker.hpp"
 
 namespace clhone::cli {
@@ -30,6 +31,7 @@ class CommandLine {
     add_inspections();
     add_tune();
     add_replay();
+    add_upkeep_commands(app_, common_, action_);
     add(app_, "worker", "",
         [this]() -> int { serve_as_worker(common_.device, word_, parse_duration(common_.max_launch, "--max-launch")); })
         ->group("")

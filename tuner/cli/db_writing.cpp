@@ -1,0 +1,113 @@
+// db merge, export and prune.
+#include <fmt/format.h>
+
+#include <iostream>
+#include <set>
+#include <tuple>
+
+#include "db/upkeep.hpp"
+#include "src/support/fail.hpp"
+#include "src/support/files.hpp"
+#include "src/support/text.hpp"
+#include "tuner/cli/common.hpp"
+#include "tuner/cli/selection.hpp"
+#include "tuner/report/winners.hpp"
+
+namespace clhone::cli {
+namespace {
+
+bool wants_text(const UpkeepArguments& arguments) {
+  if (!arguments.format.empty()) return arguments.format == "text";
+  const std::string name = lower_case(arguments.output);
+  return name == "-" || name.ends_with(".txt") || name.ends_with(".tsv");
+}
+
+bool has_rows_for(db::Database& database, const db::ExportOptions& options) {
+  bool found = false;
+  const auto note = [&](const db::Trial&) { found = true; };
+  database.for_each_winner(options.filter, note);
+  if (!found && options.all_trials) database.for_each_trial(options.filter, note);
+  return found;
+}
+
+using TriedConfig = std::tuple<db::ConfigKey, db::ProblemKey, db::Setting>;
+
+std::set<TriedConfig, std::less<>> failed_configs(const std::filesystem::path& file, const db::Filter& filter) {
+  std::set<TriedConfig, std::less<>> failed;
+  read_database(file).for_each_trial(filter, [&](const db::Trial& trial) {
+    if (db::is_failure(trial.outcome)) failed.emplace(trial.config, trial.problem, trial.setting);
+  });
+  return failed;
+}
+
+}  // namespace
+
+int db_merge(const CommonOptions& common, const UpkeepArguments& arguments) {
+  std::vector<std::filesystem::path> inputs(arguments.inputs.size());
+  std::ranges::transform(arguments.inputs, inputs.begin(), path_from);
+  const std::filesystem::path file = database_path(common);
+  const auto [added, already_present] = db::merge(file, inputs);
+  if (common.json) {
+    print_json({{"database", text_of(file)}, {"added", added}, {"already_present", already_present}});
+  } else {
+    fmt::print("Added {} to {}; it already had {}.\n", report::counted(added, "trial"), text_of(file), already_present);
+  }
+  return 0;
+}
+
+int db_export(const CommonOptions& common, const UpkeepArguments& arguments) {
+  report::BuiltIns built_ins;
+  const Selection selection(arguments, built_ins);
+  const db::ExportOptions options{selection.exact_filter(), arguments.all};
+  const bool text = wants_text(arguments);
+  db::Database database = read_database(database_path(common));
+  if (!selection.is_everything() && !has_rows_for(database, options)) {
+    fail("nothing in {} matches, so nothing was exported; see 'clhone db list'", text_of(database_path(common)));
+  }
+  if (arguments.output == "-") {
+    if (!text || common.json) fail("only text can go to stdout; name a file for {}", text ? "--json" : "SQLite");
+    db::export_text(database, std::cout, options);
+    if (!std::cout.flush()) fail("cannot write the export to stdout");
+    return 0;
+  }
+  const std::size_t trials = db::export_file(database, path_from(arguments.output),
+                                             text ? db::ExportFormat::text : db::ExportFormat::sqlite, options);
+  if (common.json) {
+    print_json({{"file", arguments.output}, {"format", text ? "text" : "sqlite"}, {"trials", trials}});
+  } else {
+    fmt::print("Wrote {} to {}.\n", report::counted(trials, "trial"), arguments.output);
+  }
+  return 0;
+}
+
+int db_prune(const CommonOptions& common, const UpkeepArguments& arguments) {
+  report::BuiltIns built_ins;
+  const Selection selection(arguments, built_ins);
+  if (arguments.all && selection.is_everything()) {
+    fail("--all needs --device or --operation; to drop everything, delete the file");
+  }
+  const std::filesystem::path file = database_path(common);
+  const db::Filter& filter = selection.exact_filter();
+  // A failed config's good trials go too: alone, they could make it the winner.
+  std::set<TriedConfig, std::less<>> failed;
+  if (arguments.failures) failed = failed_configs(file, filter);
+  const auto is_named = [&](const db::Trial& trial) {
+    return (arguments.stale && built_ins.is_stale(trial)) ||
+           failed.contains(std::tie(trial.config, trial.problem, trial.setting));
+  };
+  const auto [kept, dropped, malformed] = db::prune(file, {.filter = filter,
+                                                           .drop_all = arguments.all,
+                                                           .drop_if = is_named,
+                                                           .drop_unneeded = !arguments.stale && !arguments.failures,
+                                                           .dry_run = arguments.dry_run});
+  if (common.json) {
+    print_json({{"kept", kept}, {"dropped", dropped}, {"malformed", malformed}, {"dry_run", arguments.dry_run}});
+  } else {
+    fmt::print("{} {}{}, leaving {}.\n", arguments.dry_run ? "Would drop" : "Dropped",
+               report::counted(dropped, "trial"),
+               malformed > 0 ? " and " + report::counted(malformed, "malformed row") : "", kept);
+  }
+  return 0;
+}
+
+}  // namespace clhone::cli
