@@ -10,11 +10,6 @@
 #define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
 
-// Unrolling is a wish, and some drivers print a warning on the application's stderr where it is not granted.
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"
-#endif
-
 // OpenCL's own `prefetch` does nothing on PoCL. The instruction never faults, so it may point past a buffer.
 #if PREFETCH && (defined(__x86_64__) || defined(__aarch64__))
 #define FETCH_SOON(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 0, 2)

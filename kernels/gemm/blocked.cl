@@ -73,7 +73,7 @@ INLINE void pack_b(global const element* b, long ldb, int depths, int columns, l
       local lanes* target = &PACKED(first, depth);
       UNROLLED for (int j = 0; j < TILE_VECTORS; j++) {
         global const element* source = b + depth * ldb + (first + j) * VECTOR_WIDTH;
-        FETCH_SOON(source + PACK_AHEAD * ldb);
+        if (PREFETCH == 1) FETCH_SOON(source + PACK_AHEAD * ldb);
         if (first + j < vectors) target[j] = factor_lanes(VECTOR_AT(source), CONJUGATE_B);
       }
     }
@@ -117,14 +117,14 @@ INLINE void pack_a(global const element* a, long lda, int depths, int rows, loca
 #endif
 }
 
-// Sums one tile over a block of k.
-INLINE void multiply(tile_of_a a, long lda, int rows, local const lanes* panel, int depths, lanes* sums) {
+// Sums one tile over a block of k. With PREFETCH = 2 it asks for a cache line from `soon` on at each depth.
+INLINE void multiply(tile_of_a a, long lda, int rows, local const lanes* panel, int depths,
+                     global const element* soon, lanes* sums) {
   UNROLLED for (int i = 0; i < TILE_SIZE; i++) sums[i] = 0;
   tile_of_a a_rows[TILE_M];
   UNROLLED for (int i = 0; i < TILE_M; i++) a_rows[i] = ROW_OF_A(a, i);
   UNROLL_BY(UNROLL_K) for (long depth = 0; depth < depths; depth++) {
-    // The next tile's rows, one after another.
-    if (!PACK_A) FETCH_SOON(a + (TILE_M + depth % (TILE_M <= 4 ? 4 : TILE_M <= 8 ? 8 : 16)) * lda + depth);
+    if (PREFETCH == 2) FETCH_SOON(soon + depth * CACHE_LINE);
     lanes b[TILE_VECTORS];
     UNROLLED for (int j = 0; j < TILE_VECTORS; j++) b[j] = panel[depth * TILE_VECTORS + j];
     UNROLLED for (int i = 0; i < TILE_M; i++) {
@@ -201,8 +201,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_blocked(GEMM_ARG
             FETCH_SOON(out.start + i / TILE_VECTORS * out.stride + i % TILE_VECTORS * VECTOR_WIDTH);
           }
         }
+        // Few rows leave the time to reading B, so each tile fetches a line of its next block.
+        const uint tile = (kept - waiting) / TILE_SIZE;
+        global const element* soon =
+            b + B_INDEX(first_depth + SPLIT_K * BLOCK_K, first_column) + tile % BLOCK_K * ldb + tile / BLOCK_K * BLOCK_K * CACHE_LINE;
         lanes sums[TILE_SIZE];
-        multiply(a_tile, lda, rows - row, panels + column / VECTOR_WIDTH * BLOCK_K, depths, sums);
+        multiply(a_tile, lda, rows - row, panels + column / VECTOR_WIDTH * BLOCK_K, depths, soon, sums);
         if (adds) {
           UNROLLED for (int i = 0; i < TILE_SIZE; i++) sums[i] += kept[i];
         }

@@ -7,8 +7,9 @@
 #define ANY_ALIGNMENT
 #include "gemm.cl"
 
+// `ahead` leads from each of A, B and C to the same place in a later matrix, which is prefetched meanwhile.
 INLINE void multiply_tile(long rows, long n, long k, global const element* a, long lda, global const element* b, long ldb,
-                          Output out) {
+                          Output out, long3 ahead) {
   lanes sums[TILE_M][TILE_VECTORS];
   global const element* a_rows[TILE_M];
   long columns[TILE_VECTORS];
@@ -18,6 +19,9 @@ INLINE void multiply_tile(long rows, long n, long k, global const element* a, lo
     UNROLLED for (int j = 0; j < TILE_VECTORS; j++) sums[i][j] = 0;
   }
   UNROLL_BY(UNROLL_K) for (long depth = 0; depth < k; depth++, b += ldb) {
+    FETCH_SOON(a + ahead.x + depth * TILE_M);
+    UNROLLED for (int j = 0; j < TILE_VECTORS; j++) FETCH_SOON(b + ahead.y + j * VECTOR_WIDTH);
+    FETCH_SOON(out.start + ahead.z + depth * TILE_M);
     lanes b_row[TILE_VECTORS];
     UNROLLED for (int j = 0; j < TILE_VECTORS; j++) b_row[j] = factor_lanes(VECTOR_AT(b + columns[j]), CONJUGATE_B);
     UNROLLED for (int i = 0; i < TILE_M; i++) {
@@ -37,10 +41,6 @@ INLINE void multiply_tile(long rows, long n, long k, global const element* a, lo
   }
 }
 
-INLINE void fetch_soon(global const element* first, long count) {
-  for (long i = 0; i < count; i += 64 / sizeof(element)) FETCH_SOON(first + i);
-}
-
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_direct(GEMM_ARGUMENTS) {
   const long stretches = CEIL_DIV(m, STRETCH);
   const long first_row = get_group_id(0) % stretches * STRETCH;
@@ -49,13 +49,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_direct(GEMM_ARGU
   for (long index = first; index < min(batch, first + MATRICES); index++) {
     Output out = OUTPUT(index, 0);
     out.start += first_row * ldc;
-    if (PREFETCH && a_place < 0 && b_place < 0 && c_place < 0) {
-      fetch_soon(MATRIX(a, index + 2), min(m * k, 1024L));
-      fetch_soon(MATRIX(b, index + 2), min(k * n, 1024L));
-      fetch_soon(MATRIX(c, index + 2), min(m * n, 1024L));
-    }
     for (long row = first_row; row < end_row; row += TILE_M, out.start += TILE_M * ldc) {
-      multiply_tile(end_row - row, n, k, MATRIX(a, index) + A_INDEX(row, 0), lda, MATRIX(b, index), ldb, out);
+      multiply_tile(end_row - row, n, k, MATRIX(a, index) + A_INDEX(row, 0), lda, MATRIX(b, index), ldb, out,
+                    (long3)(stride_a, stride_b, stride_c) * PREFETCH);
     }
   }
 }

@@ -25,7 +25,8 @@ cl::Program compile(const cl::Context& context, const Device& device, const std:
   log::debug("building with " + options);
   cl::Program program(context, source);
   cl_device_id handle = device.handle();
-  const cl_int status = clBuildProgram(program(), 1, &handle, options.c_str(), nullptr, nullptr);
+  // Without -w, some drivers print their warnings on the application's stderr.
+  const cl_int status = clBuildProgram(program(), 1, &handle, (options + " -w").c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return program;
   const std::string gist = gist_of(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle));
   throw Rejection(db::Outcome::build_failed, gist.empty() ? describe(cl::Error(status, "clBuildProgram")) : gist);
