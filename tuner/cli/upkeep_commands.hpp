@@ -26,5 +26,6 @@ int db_diff(const CommonOptions& common, const UpkeepArguments& arguments);
 int db_merge(const CommonOptions& common, const UpkeepArguments& arguments);
 int db_export(const CommonOptions& common, const UpkeepArguments& arguments);
 int db_prune(const CommonOptions& common, const UpkeepArguments& arguments);
+int write_report(const CommonOptions& common, const UpkeepArguments& arguments);
 
 }  // namespace clhone::cli

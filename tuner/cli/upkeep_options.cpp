@@ -44,6 +44,12 @@ class UpkeepOptions {
     command->add_flag("--dry-run", arguments_->dry_run, "Only count");
   }
 
+  void add_report() {
+    CLI::App* command = filtered(add(app_, "report", "Write the stored trials up as one HTML page", write_report));
+    command->add_option("-o,--output", arguments_->output, "The page")->required();
+    command->add_option("problems", arguments_->inputs, "Only these problems");
+  }
+
  private:
   using Command = int (*)(const CommonOptions&, const UpkeepArguments&);
 
@@ -81,6 +87,7 @@ class UpkeepOptions {
 void add_upkeep_commands(CLI::App& app, const CommonOptions& common, std::function<int()>& action) {
   UpkeepOptions options(app, common, action);
   options.add_db();
+  options.add_report();
 }
 
 }  // namespace clhone::cli

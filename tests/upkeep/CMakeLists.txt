@@ -1,0 +1,2 @@
+clhone_add_tests(upkeep_tests clhone_core clhone_test_support nlohmann_json::nlohmann_json SQLite::SQLite3)
+add_dependencies(upkeep_tests clhone_cli)
