@@ -169,6 +169,12 @@ TEST_F(DbCommand, AMergeWithOneBadInputChangesNothing) {
   EXPECT_THAT(trials_of(user_database()), SizeIs(1));
 }
 
+TEST_F(DbCommand, MergeWarnsOfAnEmptyInput) {
+  const Outcome outcome = run_clhone({"db", "merge", write("empty.txt", "")});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("empty.txt is empty"));
+}
+
 TEST_F(DbCommand, DiffShowsWhatWasAddedRemovedAndChanged) {
   store_in("old.db", {timed("direct", 5), timed("tiled A=1 B=1", 2)});
   store({timed("reference", 9), timed("tiled A=2 B=1", 1)});

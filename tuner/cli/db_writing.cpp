@@ -8,6 +8,7 @@
 #include "db/upkeep.hpp"
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
+#include "src/support/log.hpp"
 #include "src/support/text.hpp"
 #include "tuner/cli/common.hpp"
 #include "tuner/cli/selection.hpp"
@@ -47,6 +48,10 @@ int db_merge(const CommonOptions& common, const UpkeepArguments& arguments) {
   std::ranges::transform(arguments.inputs, inputs.begin(), path_from);
   const std::filesystem::path file = database_path(common);
   const auto [added, already_present] = db::merge(file, inputs);
+  for (const std::filesystem::path& input : inputs) {
+    std::error_code ignored;
+    if (std::filesystem::file_size(input, ignored) == 0) log::warning(text_of(input) + " is empty, and added nothing");
+  }
   if (common.json) {
     print_json({{"database", text_of(file)}, {"added", added}, {"already_present", already_present}});
   } else {

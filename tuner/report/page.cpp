@@ -42,8 +42,8 @@ Html headline_figures(std::span<const Summary> summaries) {
   const auto add = [&](const auto& figure, const char* label) {
     html.add("<div><b>{}</b><small>{}</small></div>", figure, label);
   };
-  add(summaries.size(), "problems");
-  add(trials, "trials");
+  add(summaries.size(), summaries.size() == 1 ? "problem" : "problems");
+  add(trials, trials == 1 ? "trial" : "trials");
   add(failed, "failed");
   if (compared > 0)
     add(format_ratio(std::exp2(doublings / static_cast<double>(compared))), "over the defaults (geometric mean)");
