@@ -3,7 +3,7 @@ add_subdirectory(search)
 clhone_sources(sources space measure workers tune report)
 add_library(clhone_tuner STATIC ${sources})
 target_link_libraries(clhone_tuner PUBLIC clhone_core clhone_search
-                                   PRIVATE Boost::filesystem nlohmann_json::nlohmann_json)
+                                   PRIVATE Boost::filesystem nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 clhone_sources(sources cli)
 add_executable(clhone_cli ${sources})

@@ -185,10 +185,16 @@ std::string Testbed::output_digest() const {
 }
 
 double Testbed::check(const Scenario& scenario, const Run& run) {
+  // The originals come first, as only they have guard regions.
+  const double seconds = check_with(scenario.operands, scenario, run);
+  return rotation_ ? check_with(rotation_->next(scenario.operands), scenario, run) : seconds;
+}
+
+double Testbed::check_with(const Operands& operands, const Scenario& scenario, const Run& run) {
   launch("spread", output(), {scenario.reads_output ? output().pattern : cl::Buffer()});
   queue_.finish();
   const double start = now();
-  run(scenario.operands);
+  run(operands);
   queue_.finish();
   const double seconds = now() - start;
   compare(output(), scenario.low, scenario.high);

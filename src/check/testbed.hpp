@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "src/check/reference.hpp"
+#include "src/check/rotation.hpp"
 #include "src/launch/operands.hpp"
 #include "src/launch/workbench.hpp"
 
@@ -25,6 +27,12 @@ class Testbed {
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
   /// With the operation's default scalars.
   [[nodiscard]] const Operands& operands() const { return plain_.operands; }
+  [[nodiscard]] const Instance& instance() const { return instance_; }
+
+  /// From now on `next_operands` moves through copies of the inputs, and each check also runs on one of those.
+  void make_cold() { rotation_.emplace(workbench_, queue_, instance_, operands()); }
+  /// For a call that is timed.
+  [[nodiscard]] Operands next_operands() { return rotation_ ? rotation_->next(operands()) : operands(); }
 
   // Each check restores the output, runs once, and returns the seconds that the run took. It throws Rejection for a
   // wrong element or a write beside the output.
@@ -71,6 +79,7 @@ class Testbed {
   [[nodiscard]] std::string describe_element(const TestBuffer& buffer, std::int64_t position, const cl::Buffer& low,
                                              const cl::Buffer& high) const;
   double check(const Scenario& scenario, const Run& run);
+  double check_with(const Operands& operands, const Scenario& scenario, const Run& run);
 
   Workbench& workbench_;
   cl::CommandQueue queue_;
@@ -80,6 +89,7 @@ class Testbed {
   cl::Buffer faults_;
   Scenario plain_;
   Scenario scaled_;
+  std::optional<Rotation> rotation_;
 };
 
 }  // namespace clhone

@@ -79,6 +79,7 @@ Device inspect(const cl::Device& handle) {
   info.local_memory_is_dedicated = handle.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL;
   info.global_memory = static_cast<std::int64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
   info.max_allocation = static_cast<std::int64_t>(handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
+  info.global_cache = static_cast<std::int64_t>(handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>());
   info.vector_width = handle.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
   info.has_fma = (handle.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0;
   const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();

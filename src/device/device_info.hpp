@@ -18,6 +18,7 @@ struct DeviceInfo {
   bool local_memory_is_dedicated = false;
   std::int64_t global_memory = 0;
   std::int64_t max_allocation = 0;
+  std::int64_t global_cache = 0;  ///< As reported, which may be far too little.
   std::int64_t vector_width = 1;  ///< Floats in a native vector.
   bool has_fma = false;
   bool has_fp64 = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include "src/spec/pruning.hpp"
 #include "src/support/text.hpp"
@@ -37,6 +38,8 @@ struct StoredRow {
   double remoteness;
   double distance;
   bool stale;
+  Match match;
+  Data data;
 };
 
 bool is_stale(const db::Trial& trial, const Operation& operation, const DeviceInfo& device) {
@@ -63,19 +66,20 @@ bool is_far_ahead_of(const StoredRow& fast, const StoredRow& slow) {
 }
 
 void gather_rows(db::Database& database, const std::string& source, const Instance& instance, const DeviceInfo& device,
-                 std::vector<StoredRow>& rows) {
+                 Data data, std::vector<StoredRow>& rows) {
   std::multimap<double, db::DeviceModel> models;
   for (const db::DeviceModel& model : database.devices()) {
     if (const auto rank = remoteness(device.model(), model)) models.emplace(*rank, model);
   }
-  const db::ProblemKey problem = instance.key();
+  const db::ProblemKey problem = instance.key(data);
   std::size_t similar = 0;
   for (const auto& [rank, model] : models) {
     std::vector<StoredRow> found;
     for (db::Trial& trial : database.nearest_winners(model, problem, kMaxDistance, kShapesPerDatabase)) {
       const double distance = db::distance(trial.problem.sizes, problem.sizes);
       const bool stale = is_stale(trial, instance.operation(), device);
-      found.push_back({std::move(trial), source, rank, distance, stale});
+      const Match match = rank > 0 ? Match::device : trial.problem == problem ? Match::exact : Match::shape;
+      found.push_back({std::move(trial), source, rank, distance, stale, match, data});
     }
     drop_outdone(found, replaces);
     drop_outdone(found, is_far_ahead_of);
@@ -91,7 +95,8 @@ std::string origin_of(const StoredRow& row, const DeviceInfo& device) {
   const db::Trial& trial = row.trial;
   std::vector<std::int64_t> sizes;
   for (const db::Size& size : trial.problem.sizes) sizes.push_back(size.value);
-  std::string text = fmt::format("from {}, tuned to {} for ", row.source, format_duration(*trial.seconds));
+  std::string text = fmt::format("from {}, on {} data tuned to {} for ", row.source, name_of(row.data),
+                                 format_duration(*trial.seconds));
   text += row.distance == 0 ? "this problem"
                             : fmt::format("the shape {} ({:.2g} doublings away)", fmt::join(sizes, "x"), row.distance);
   if (row.remoteness > 0) {
@@ -109,23 +114,24 @@ Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInf
   std::vector<StoredRow> rows;
   const auto consult = [&](db::Database& database, const std::string& source) {
     const std::size_t before = rows.size();
-    gather_rows(database, source, instance, device, rows);
+    for (const Data data : {Data::warm, Data::cold}) gather_rows(database, source, instance, device, data, rows);
     if (rows.size() == before) notes.push_back(source + " has nothing near this problem for a device like this");
   };
   provisional = !sources.for_each(consult, notes);
-  std::ranges::stable_sort(rows, {}, [](const StoredRow& row) { return std::pair(row.remoteness, row.distance); });
+  std::ranges::stable_sort(rows, {}, [&](const StoredRow& row) {
+    return std::tuple(row.match, row.data != sources.preferred(), row.remoteness, row.distance);
+  });
 
   const auto is_new = [&](const Config& config) {
     return std::ranges::count(prospects, config, &Prospect::config) == 0;
   };
-  const db::ProblemKey problem = instance.key();
   for (const StoredRow& row : rows) {
-    const Match match = row.remoteness > 0 ? Match::device : row.trial.problem == problem ? Match::exact : Match::shape;
     try {
       Config config = config_from(row.trial.config, instance, device);
       if (!is_new(config)) continue;
-      prospects.push_back({std::move(config), match, row.stale,
-                           match == Match::exact ? row.trial.seconds : std::nullopt, origin_of(row, device)});
+      prospects.push_back({std::move(config), row.match, row.stale,
+                           row.match == Match::exact ? row.trial.seconds : std::nullopt, origin_of(row, device),
+                           row.data});
     } catch (const Error& error) {
       notes.push_back(fmt::format("ignored {} {}, {}: {}", row.trial.config.variant, row.trial.config.parameters,
                                   origin_of(row, device), error.what()));

@@ -17,10 +17,11 @@ struct Prospect {
   bool stale = false;
   std::optional<double> seconds;  ///< Of this problem on this device.
   std::string origin;             ///< Where it comes from, in words.
+  Data data = Data::warm;         ///< What it was tuned on.
 };
 
 /// The configs to try for a problem, best first: stored winners for this device, by distance of shape; those for
-/// similar devices; then each variant's defaults.
+/// similar devices; then each variant's defaults. Within each match, the preferred kind of data comes first.
 struct Shortlist {
   Shortlist(Sources& sources, const Instance& instance, const DeviceInfo& device);
 

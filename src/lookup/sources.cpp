@@ -34,7 +34,8 @@ std::optional<std::filesystem::path> user_database_path() {
   return std::nullopt;
 }
 
-Sources::Sources(const Options& options) {
+Sources::Sources(const Options& options)
+    : preferred_(options.cold_data.value_or(os::environment("CLHONE_COLD") == "1") ? Data::cold : Data::warm) {
   if (const auto file = options.database ? options.database : user_database_path()) {
     add_file(*file, options.database || os::environment("CLHONE_DB") ? IfMissing::warn : IfMissing::note);
   } else {

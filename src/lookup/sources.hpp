@@ -9,6 +9,7 @@
 
 #include "clhone/clhone.hpp"
 #include "db/database.hpp"
+#include "src/spec/instance.hpp"
 
 namespace clhone {
 
@@ -20,6 +21,9 @@ std::optional<std::filesystem::path> user_database_path();
 class Sources {
  public:
   explicit Sources(const Options& options);
+
+  /// The kind of rows that comes first.
+  [[nodiscard]] Data preferred() const { return preferred_; }
 
   /// Calls `visit` with each database that can be read, and its name; of each other one, adds the reason to `notes`.
   /// False where one was only busy.
@@ -38,6 +42,7 @@ class Sources {
 
   void add_file(const std::filesystem::path& file, IfMissing if_missing);
 
+  Data preferred_;
   std::mutex mutex_;
   std::vector<Source> sources_;
 };

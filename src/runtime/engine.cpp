@@ -52,6 +52,7 @@ Choice choice_of(const Prospect& chosen, const Instance& instance, const DeviceI
                 .build_options = scope.build_options(),
                 .match = chosen.match,
                 .stale = chosen.stale,
+                .cold_data = chosen.data == Data::cold,
                 .seconds = chosen.seconds,
                 .explanation = std::move(notes)};
   for (std::size_t i = 0; i < variant.parameters.size(); ++i) {

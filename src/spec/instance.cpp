@@ -179,7 +179,7 @@ std::optional<double> Instance::flops() const {
   return operation().flops->evaluate(values()).as_float();
 }
 
-db::ProblemKey Instance::key() const {
+db::ProblemKey Instance::key(Data data) const {
   const Operation& spec = operation();
   const std::vector<Value> known = values();
   db::ProblemKey key{spec.name, {}, {}};
@@ -191,6 +191,7 @@ db::ProblemKey Instance::key() const {
       key.sizes.push_back({spec.names[i], known[i].as_int()});
     }
   }
+  if (data == Data::cold) traits.emplace_back("data=cold");
   key.traits = fmt::format("{}", fmt::join(traits, ","));
   return key;
 }

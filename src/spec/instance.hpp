@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "db/records.hpp"
@@ -33,6 +34,11 @@ struct View {
   bool listed = false;  ///< The call lists the places along the last axis, whose stride is 0 here.
 };
 
+/// Whether a call may find its inputs in the device's cache. Times of the two kinds are never compared.
+enum class Data { warm, cold };
+
+constexpr std::string_view name_of(Data data) { return data == Data::cold ? "cold" : "warm"; }
+
 /// A problem as kernels see it: rewritten, with every stride filled in and checked.
 class Instance {
  public:
@@ -47,7 +53,8 @@ class Instance {
   [[nodiscard]] std::vector<Value> values() const;
   [[nodiscard]] const ElementType& scalar_type(std::size_t scalar) const;
   [[nodiscard]] std::optional<double> flops() const;
-  [[nodiscard]] db::ProblemKey key() const;
+  /// Cold data adds the trait `data=cold`.
+  [[nodiscard]] db::ProblemKey key(Data data = Data::warm) const;
 
   /// The least that a slice's extent along a size must be a multiple of, to keep every alignment.
   [[nodiscard]] std::int64_t grain(std::size_t size) const;

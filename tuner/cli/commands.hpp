@@ -16,12 +16,13 @@ struct CommonOptions {
   std::string max_launch;
   std::string log_level;
   bool json = false;
+  bool cold = false;  ///< Of tune, query and bench.
 };
 
 int devices(const CommonOptions& common);
 int space(const CommonOptions& common, const std::string& word);
 int query(const CommonOptions& common, const std::string& word, bool explain);
-int bench(const CommonOptions& common, const std::vector<std::string>& words);
+int bench(const CommonOptions& common, const std::vector<std::string>& words, bool with_host);
 int replay(const CommonOptions& common, const std::string& file, const search::ReplayOptions& options);
 
 struct TuneArguments {

@@ -27,6 +27,8 @@ double max_launch_of(const CommonOptions& common) {
   return common.max_launch.empty() ? max_launch_from_environment() : parse_duration(common.max_launch, "--max-launch");
 }
 
+Data data_of(const CommonOptions& common) { return common.cold ? Data::cold : Data::warm; }
+
 std::filesystem::path database_path(const CommonOptions& common) {
   if (!common.database.empty()) return path_from(common.database);
   if (const auto path = user_database_path()) return *path;
@@ -35,6 +37,7 @@ std::filesystem::path database_path(const CommonOptions& common) {
 
 Options runtime_options(const CommonOptions& common) {
   Options options{.max_launch = std::chrono::duration<double>(max_launch_of(common))};
+  if (common.cold) options.cold_data = true;
   if (common.database.empty() && !user_database_path()) return options;
   try {
     static_cast<void>(db::Database::read(database_path(common), std::chrono::seconds(10)).devices());
@@ -74,6 +77,10 @@ Json config_json(const Choice& choice) { return config_json(choice.variant, para
 
 std::string config_text(const Choice& choice) {
   return std::string(trimmed(choice.variant + ' ' + parameters_of(choice)));
+}
+
+Json tuned_data_json(const Choice& choice) {
+  return choice.match == Match::defaults ? Json() : Json(name_of(choice.cold_data ? Data::cold : Data::warm));
 }
 
 void print_json(const Json& value) { fmt::print("{}\n", value.dump(2, ' ', false, Json::error_handler_t::replace)); }

@@ -17,6 +17,7 @@ using Json = nlohmann::ordered_json;
 
 Device chosen_device(const CommonOptions& common);
 double max_launch_of(const CommonOptions& common);
+Data data_of(const CommonOptions& common);
 /// The database that was named, or else the default one. Throws Error where there is neither.
 std::filesystem::path database_path(const CommonOptions& common);
 /// For a runtime. Throws where the user's database cannot be read, unless it is the default one and does not exist.
@@ -30,6 +31,8 @@ std::string format_speed(const Problem& problem, double seconds);
 Json config_json(const std::string& variant, const std::string& parameters);
 Json config_json(const Choice& choice);
 std::string config_text(const Choice& choice);
+/// The kind of data that it was tuned on; null for defaults.
+Json tuned_data_json(const Choice& choice);
 
 void print_json(const Json& value);
 /// In aligned columns; the first row is the heading.

@@ -141,6 +141,7 @@ int query(const CommonOptions& common, const std::string& word, bool explain) {
                 {"config", config_json(choice)},
                 {"match", name_of(choice.match)},
                 {"stale", choice.stale},
+                {"data", tuned_data_json(choice)},
                 {"seconds", choice.seconds ? Json(*choice.seconds) : Json()},
                 {"build_options", choice.build_options},
                 {"steps", steps},
@@ -149,7 +150,8 @@ int query(const CommonOptions& common, const std::string& word, bool explain) {
   }
   fmt::print("{} on {}\n  config  {}\n  match   {}{}\n", to_string(problem), device.info.model().name,
              config_text(choice), name_of(choice.match), choice.stale ? " (stale)" : "");
-  if (choice.seconds) fmt::print("  tuned   {}\n", format_speed(problem, *choice.seconds));
+  if (choice.seconds)
+    fmt::print("  tuned   {}{}\n", format_speed(problem, *choice.seconds), choice.cold_data ? " on cold data" : "");
   if (explain) fmt::print("  why     {}\n", fmt::join(choice.explanation, "\n          "));
   return 0;
 }

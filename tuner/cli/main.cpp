@@ -14,6 +14,7 @@ namespace clhone::cli {
 namespace {
 
 constexpr const char* kProblemHelp = "A problem, such as gemm:1024x1024x1024 or gemm:m=16,n=4096,k=4096,transb=t";
+constexpr const char* kColdHelp = "Time on inputs that are not in the device's cache";
 
 class CommandLine {
  public:
@@ -29,6 +30,7 @@ class CommandLine {
     app_.add_option("--log-level", common_.log_level, "debug, info, warning, error or off")->envname("CLHONE_LOG");
     app_.add_flag("--json", common_.json, "Print the result as JSON");
     add_inspections();
+    add_bench();
     add_tune();
     add_replay();
     add_upkeep_commands(app_, common_, action_);
@@ -77,10 +79,17 @@ class CommandLine {
         add(app_, "query", "Show what an application would get", [this] { return query(common_, word_, explain_); });
     command->add_option("problem", word_, kProblemHelp)->required();
     command->add_flag("--explain", explain_, "Say why");
-    add(app_, "bench", "Run problems through the library, check them and time them",
-        [this] { return bench(common_, words_); })
-        ->add_option("problems", words_, kProblemHelp)
+    command->add_flag("--cold", common_.cold, "Prefer the results of tune --cold (Env:CLHONE_COLD=1)");
+  }
+
+  void add_bench() {
+    CLI::App* command = add(app_, "bench", "Run problems through the library, check them and time them",
+                            [this] { return bench(common_, words_, with_host_); });
+    command->add_option("problems", words_, fmt::format("{}; it may hold a range, as in batch=1..1000", kProblemHelp))
         ->required();
+    command->add_flag("--cold", common_.cold, kColdHelp);
+    command->add_flag("--host", with_host_,
+                      "Also time the host's BLAS (Env:CLHONE_HOST_BLAS), and the device with transfers");
   }
 
   void add_tune() {
@@ -95,6 +104,7 @@ class CommandLine {
     add_strategy(*command, tune_.strategy);
     command->add_option("--seed", tune_.seed, "The search's seed (random)");
     command->add_option("--shard", tune_.shard, "Do part I of N of the work, as I/N");
+    command->add_flag("--cold", common_.cold, kColdHelp);
     command->add_flag("--no-hints", tune_.no_hints, "Start from neither the defaults nor other results");
     command->add_option("--workers", tune_.workers, "Processes that build at once (one for each core)")
         ->check(count_up_to(256));
@@ -121,6 +131,7 @@ class CommandLine {
   std::string word_;
   std::vector<std::string> words_;
   bool explain_ = false;
+  bool with_host_ = false;
   TuneArguments tune_;
   search::ReplayOptions replay_;
 };

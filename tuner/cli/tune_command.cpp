@@ -52,6 +52,7 @@ TuneOptions tune_options(const CommonOptions& common, const TuneArguments& argum
                       .strategy = arguments.strategy,
                       .seed = arguments.seed.value_or(std::random_device{}()),
                       .use_hints = !arguments.no_hints,
+                      .data = data_of(common),
                       .max_launch = max_launch_of(common),
                       .workers = arguments.workers,
                       .build_timeout = positive_duration(arguments.build_timeout, "--build-timeout"),
@@ -85,7 +86,7 @@ void run_tunes(std::vector<DeviceTune>& tunes, TuneOptions options, bool print_r
   }
 }
 
-Json result_json(const TuneResult& result, const DeviceInfo& device) {
+Json result_json(const TuneResult& result, const DeviceInfo& device, Data data) {
   Json failures = Json::object();
   for (const auto& [outcome, kind] : result.failures) {
     failures[std::string(db::name_of(outcome))] = {{"count", kind.count}, {"example", kind.example}};
@@ -95,6 +96,7 @@ Json result_json(const TuneResult& result, const DeviceInfo& device) {
       {"device", device.model().name},
       {"config", result.winner ? config_json(result.winner->variant->name, result.winner->key().parameters) : Json()},
       {"seconds", result.winner ? Json(result.seconds) : Json()},
+      {"data", name_of(data)},
       {"default_seconds", result.default_seconds ? Json(*result.default_seconds) : Json()},
       {"trials", result.trials},
       {"earlier_trials", result.earlier_trials},
@@ -159,7 +161,7 @@ int tune(const CommonOptions& common, const TuneArguments& arguments) {
 
   Json results = Json::array();
   for (const DeviceTune& one : tunes) {
-    for (const TuneResult& result : one.results) results.push_back(result_json(result, one.device));
+    for (const TuneResult& result : one.results) results.push_back(result_json(result, one.device, options.data));
   }
   if (common.json) print_json(results);
   return conclude(tunes, options.budget.has_value());

@@ -4,16 +4,10 @@
 
 #include "src/launch/prober.hpp"
 #include "src/launch/rejection.hpp"
-#include "src/support/numbers.hpp"
 #include "tuner/measure/timing.hpp"
 
 namespace clhone {
 namespace {
-
-constexpr double kBenchWarmUpSeconds = 0.2;
-constexpr double kBenchBatchSeconds = 0.05;
-constexpr double kBenchSeconds = 3;
-constexpr std::size_t kMostBenchSamples = 9;
 
 /// Runs one call on a profiling queue. Where the device's clock is no good, the call's time bounds each launch's.
 void profile_launches(Engine& engine, const Problem& problem, const Operands& operands, BenchResult& result) {
@@ -30,8 +24,10 @@ void profile_launches(Engine& engine, const Problem& problem, const Operands& op
 
 }  // namespace
 
-BenchResult bench(Engine& engine, const Problem& problem) {
+BenchResult bench(Engine& engine, const Problem& problem, const BenchOptions& options) {
   Testbed testbed(engine.workbench(), engine.workbench().make_queue(), Instance(problem));
+  const bool is_cold = options.data == Data::cold;
+  if (is_cold) testbed.make_cold();
   const Testbed::Run run = [&](const Operands& operands) {
     engine.run(problem, operands, {.queue = testbed.queue()()});
   };
@@ -45,18 +41,12 @@ BenchResult bench(Engine& engine, const Problem& problem) {
   }
   result.digest = testbed.output_digest();
 
-  std::vector<double> samples{time_per_call(testbed, run, 1, 0)};
-  double expected = samples.front();
-  if (expected < kBenchWarmUpSeconds) {
-    expected = time_per_call(testbed, run, expected, kBenchWarmUpSeconds);
-    samples.clear();
-  }
-  const double stop = now() + kBenchSeconds;
-  while (samples.size() < 3 || (samples.size() < kMostBenchSamples && now() < stop)) {
-    samples.push_back(time_per_call(testbed, run, expected, kBenchBatchSeconds));
-  }
-  result.seconds = median(samples);
+  result.seconds = median_time(calls_on(testbed, run), options.effort);
   profile_launches(engine, problem, testbed.operands(), result);
+  if (options.host != nullptr) {
+    const std::int64_t copies = is_cold ? Rotation::copies(testbed.instance(), engine.workbench().info()) : 1;
+    result.host = bench_host(*options.host, testbed, run, copies, options.effort);
+  }
   return result;
 }
 

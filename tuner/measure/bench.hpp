@@ -5,8 +5,15 @@
 #include <string>
 
 #include "src/runtime/engine.hpp"
+#include "tuner/measure/host_bench.hpp"
 
 namespace clhone {
+
+struct BenchOptions {
+  Data data = Data::warm;
+  Effort effort = kThorough;
+  const HostBlas* host = nullptr;  ///< To compare with, if any.
+};
 
 struct BenchResult {
   double seconds = 0;                ///< The median for one call among back-to-back calls.
@@ -14,9 +21,12 @@ struct BenchResult {
   std::size_t launches = 0;
   double longest_launch_seconds = 0;
   std::string digest;  ///< Of the output's bits, on data that is the same in every run.
+  std::optional<HostTimes> host;
+
+  [[nodiscard]] bool is_correct() const { return !fault && !(host && host->fault); }
 };
 
 /// Runs a problem as an application's call would run, checks the result, and times it.
-BenchResult bench(Engine& engine, const Problem& problem);
+BenchResult bench(Engine& engine, const Problem& problem, const BenchOptions& options = {});
 
 }  // namespace clhone

@@ -31,13 +31,14 @@ Examiner::Examiner(const Device& device, double max_launch, Announce announce)
       max_launch_(max_launch),
       announce_(std::move(announce)) {}
 
-void Examiner::prepare(const std::string& problem) {
+void Examiner::prepare(const Job& job) {
   announce_(Stage::preparing, 0);
   paces_.clear();
   testbed_.reset();
-  instance_.emplace(parse_problem(problem, catalog_));
+  instance_.emplace(parse_problem(job.problem, catalog_));
   try {
     testbed_.emplace(workbench_, workbench_.make_queue(), *instance_);
+    if (job.data == Data::cold) testbed_->make_cold();
     // The checking kernels' first launches are slow on some drivers.
     testbed_->check_inputs();
   } catch (const Rejection& rejection) {
@@ -46,7 +47,7 @@ void Examiner::prepare(const std::string& problem) {
 }
 
 void Examiner::build(const Job& job) {
-  if (job.problem != job_.problem) prepare(job.problem);
+  if (job.problem != job_.problem || job.data != job_.data) prepare(job);
   job_ = job;
   announce_(Stage::building, 0);
   const double start = now();

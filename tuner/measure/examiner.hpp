@@ -28,7 +28,7 @@ class Examiner {
   [[nodiscard]] bool compiler_works();
 
  private:
-  void prepare(const std::string& problem);
+  void prepare(const Job& job);
   double check_repeatedly(const Testbed::Run& run, double seconds);
   double time_trial(const Testbed::Run& run, double single, std::optional<double> best);
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "db/records.hpp"
+#include "src/spec/instance.hpp"
 
 namespace clhone {
 
@@ -18,6 +19,7 @@ struct Job {
   std::string problem;
   db::ConfigKey config;
   Purpose purpose = Purpose::trial;
+  Data data = Data::warm;
 };
 
 /// What a measurement needs to know at the moment that it gets the device.

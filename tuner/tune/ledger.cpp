@@ -22,7 +22,7 @@ std::int64_t microseconds_since_1970() {
 Ledger::Ledger(TuneContext& context, const Problem& problem)
     : context_(context),
       instance_(problem),
-      key_(instance_.key()),
+      key_(instance_.key(context.options.data)),
       word_(to_string(problem)),
       deaths_(context.database.unfinished_attempts(context.device.setting, key_)),
       result_{problem} {
@@ -41,7 +41,9 @@ Ledger::Ledger(TuneContext& context, const Problem& problem)
 
 Config Ledger::config_of(const db::ConfigKey& key) const { return config_from(key, instance_, context_.device); }
 
-Job Ledger::job_for(const db::ConfigKey& config, Job::Purpose purpose) const { return {word_, config, purpose}; }
+Job Ledger::job_for(const db::ConfigKey& config, Job::Purpose purpose) const {
+  return {word_, config, purpose, context_.options.data};
+}
 
 void Ledger::store(const std::vector<Entry>& entries) {
   // The latest time counts, so it must be the latest even where an earlier tune's clock was ahead.

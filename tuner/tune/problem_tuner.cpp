@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "src/check/rotation.hpp"
 #include "src/support/numbers.hpp"
 #include "tuner/tune/finals_runner.hpp"
 #include "tuner/workers/host.hpp"
@@ -59,8 +60,9 @@ std::size_t ProblemTuner::worker_count() const {
   const DeviceInfo& device = context_.device;
   // Beside a GPU's workers, one core is left to the tuner and the worker that measures.
   const std::size_t cores = std::max(std::thread::hardware_concurrency(), 2U) - (device.is_cpu() ? 0 : 1);
+  const double rotated = context_.options.data == Data::cold ? Rotation::bytes(ledger_.instance(), device) : 0;
   const auto fitting = static_cast<std::size_t>(static_cast<double>(device.global_memory) / 2 /
-                                                (1.5 * ledger_.instance().bytes() + kDeviceBytesPerWorker));
+                                                (1.5 * ledger_.instance().bytes() + rotated + kDeviceBytesPerWorker));
   return context_.options.workers.value_or(std::clamp<std::size_t>(std::min(cores, fitting), 1, kMostWorkers));
 }
 

@@ -83,7 +83,7 @@ std::vector<TuneResult> tune(const DeviceInfo& device, std::size_t device_index,
   const double start = now();
   const double end = start + options.budget.value_or(INFINITY);
   db::Database database = db::Database::write(options.database);
-  Sources sources({.database = options.database});
+  Sources sources({.database = options.database, .cold_data = options.data == Data::cold});
   WorkerPool pool(pool_options(device, device_index, options));
   TuneContext context{options, device, database, pool};
 

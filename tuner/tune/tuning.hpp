@@ -9,7 +9,7 @@
 
 #include "db/records.hpp"
 #include "src/spec/config.hpp"
-#include "src/spec/problem.hpp"
+#include "src/spec/instance.hpp"
 #include "tuner/search/search.hpp"
 
 // What a tune is asked, and what it tells.
@@ -34,6 +34,7 @@ struct TuneOptions {
   search::Strategy strategy = search::Strategy::model;
   std::uint64_t seed = 0;
   bool use_hints = true;  ///< Start from the defaults, and from the winners of other shapes and devices.
+  Data data = Data::warm;
   double max_launch = 0;
   std::optional<std::size_t> workers;
   double build_timeout = 30;

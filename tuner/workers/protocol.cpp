@@ -19,8 +19,8 @@ std::string line_of(const json& message) { return message.dump(-1, ' ', false, j
 
 std::string encode(const Request& request) {
   if (const auto* job = std::get_if<Job>(&request)) {
-    return line_of(json::array(
-        {"job", job->problem, job->config.variant, job->config.source_hash, job->config.parameters, job->purpose}));
+    return line_of(json::array({"job", job->problem, job->config.variant, job->config.source_hash,
+                                job->config.parameters, job->purpose, job->data}));
   }
   const auto& turn = std::get<Turn>(request);
   return line_of(json::array({"turn", from_optional(turn.best_seconds), turn.device_is_cold}));
@@ -28,7 +28,8 @@ std::string encode(const Request& request) {
 
 Request decode_request(const std::string& line) {
   const json message = json::parse(line);
-  if (message.at(0) == "job") return Job{message.at(1), {message.at(2), message.at(3), message.at(4)}, message.at(5)};
+  if (message.at(0) == "job")
+    return Job{message.at(1), {message.at(2), message.at(3), message.at(4)}, message.at(5), message.at(6)};
   return Turn{to_optional(message.at(1)), message.at(2)};
 }
 

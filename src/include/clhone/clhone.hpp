@@ -104,6 +104,7 @@ struct Choice {
   std::vector<Step> steps;
   Match match = Match::defaults;
   bool stale = false;                    ///< Measured on another driver, device or kernel source.
+  bool cold_data = false;                ///< Tuned on inputs that were not in the cache.
   std::optional<double> seconds;         ///< The stored time, on an exact match.
   std::vector<std::string> explanation;  ///< What was considered, in order.
 };
@@ -117,6 +118,8 @@ struct Options {
   std::vector<std::span<const std::byte>> embedded_databases{};
   /// The longest that one kernel launch may take; zero for no limit. Unset: `CLHONE_MAX_LAUNCH`, else 100 ms.
   std::optional<std::chrono::duration<double>> max_launch{};
+  /// Prefer the winners of `tune --cold`, for a program that reads each matrix once. Unset: `CLHONE_COLD=1`.
+  std::optional<bool> cold_data{};
 };
 
 /// Runs tuned kernels on one device of the application's context. Safe to call from several threads.
