@@ -19,11 +19,11 @@
 #define ITEMS ((TILE_M / WORK_M) * (TILE_N / WORK_N))
 
 // An operand's slab: `width` rows of A or columns of B, whose lines in global memory run along k or across it.
-// These are constants once the functions are inlined.
-#define SLAB_SHAPE const int width, const bool along_k, const bool aligned, const bool conjugated
-#define A_SLAB TILE_M, !TRANSPOSE_A, A_ALIGNED, CONJUGATE_A
-#define B_SLAB TILE_N, TRANSPOSE_B, B_ALIGNED, CONJUGATE_B
-#define SAME_SLAB width, along_k, aligned, conjugated
+// The lines are `whole` if they end with a full vector. All these are constants once the functions are inlined.
+#define SLAB_SHAPE const int width, const bool along_k, const bool aligned, const bool whole, const bool conjugated
+#define A_SLAB TILE_M, !TRANSPOSE_A, A_ALIGNED, A_WHOLE, CONJUGATE_A
+#define B_SLAB TILE_N, TRANSPOSE_B, B_ALIGNED, B_WHOLE, CONJUGATE_B
+#define SAME_SLAB width, along_k, aligned, whole, conjugated
 
 // An item copies a slab in runs of one vector, or of one element where vectors would not be aligned. Where a slab
 // has fewer runs than the group has items, the last items rest.
@@ -85,10 +85,13 @@ INLINE void fetch(SLAB_SHAPE, bool ragged, int depths, Reader* reader) {
     const int depth = along_k ? item.x + start.x : item.y + start.y;
     global const element* source = reader->next + start.y * reader->stride + start.x;
     if ((along_k ? start.y : start.x) >= reader->room || (ragged && depth >= depths)) continue;
-    if (aligned) {
+    const int left = whole ? VECTOR_WIDTH : !along_k ? reader->room - start.x : ragged ? depths - depth : VECTOR_WIDTH;
+    if (!aligned) {
+      reader->singles[run] = *source;
+    } else if (left >= VECTOR_WIDTH) {
       reader->vectors[run] = VECTOR_AT(source);
     } else {
-      reader->singles[run] = *source;
+      reader->vectors[run] = narrow_lanes(gather(source, 1, left, false));
     }
   }
   reader->next += TILE_K * SPLIT_K * (along_k ? 1 : reader->stride);
@@ -144,13 +147,14 @@ INLINE void store(const number* sums, Output out, int2 room) {
   UNROLLED for (int i = 0; i < WORK_M; i++) {
     const int row = i / VECTOR_WIDTH * VECTOR_WIDTH * LANES_M + i % VECTOR_WIDTH;
     if (row >= room.y) return;
-    UNROLLED for (int j = 0; j < WORK_N; j += C_ALIGNED ? VECTOR_WIDTH : 1) {
-      const int column = j / VECTOR_WIDTH * VECTOR_WIDTH * LANES_N + j % VECTOR_WIDTH;
-      if (column >= room.x) continue;
-      if (C_ALIGNED) {
+    UNROLLED for (int j = 0; j < WORK_N; j += VECTOR_WIDTH) {
+      const int column = j * LANES_N;
+      if (C_ALIGNED && column + VECTOR_WIDTH <= room.x) {
         put_lanes(out, row, column, PACK(sums + i * WORK_N + j));
-      } else {
-        put(out, row, column, sums[i * WORK_N + j]);
+      } else if (!(C_ALIGNED && C_WHOLE)) {
+        UNROLLED for (int lane = 0; lane < VECTOR_WIDTH; lane++) {
+          if (column + lane < room.x) put(out, row, column + lane, sums[i * WORK_N + j + lane]);
+        }
       }
     }
   }
@@ -238,7 +242,7 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
     barrier(CLK_LOCAL_MEM_FENCE);
     STASH(stages);
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL_BY(1) for (int depth = 0; depth < depths; depth++) {
+    UNROLL_BY(TAIL_UNROLL) for (int depth = 0; depth < depths; depth++) {
       read_factors(stages, corner, depth, factors);
       multiply(factors, sums);
     }

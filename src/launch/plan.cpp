@@ -66,7 +66,7 @@ class Plan::Enqueuer {
                           waits_.empty() ? nullptr : waits_.data(), wants_events_ ? &event : nullptr),
                  name);
     if (wants_events_) last_ = cl::Event(event);
-    if (scratch_) scratch_.last_use() = in_order_ ? cl::Event() : last_;
+    if (scratch_) scratch_.last_use() = last_;
     waits_ = {&last_(), in_order_ ? 0U : 1U};
   }
 

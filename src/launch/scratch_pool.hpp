@@ -37,8 +37,8 @@ class ScratchPool {
 
     explicit operator bool() const { return arena_ != nullptr; }
     [[nodiscard]] cl_mem buffer(std::size_t slot) const { return arena_->slots[slot].buffer(); }
-    /// The borrower waits for this event, if there is one. It then clears it, or on an out-of-order queue replaces
-    /// it with its own last.
+    /// The borrower waits for this event, if there is one, and replaces it with its own last: with none, if it is
+    /// on an in-order queue and makes none.
     [[nodiscard]] cl::Event& last_use() const { return arena_->last_use; }
 
    private:

@@ -52,7 +52,10 @@ class Spec : public Sandbox {
 TEST_F(Spec, OfEveryBuiltInOperationCanBeRead) {
   Catalog catalog;
   EXPECT_THAT(Catalog::built_in_names(), testing::Contains("gemm"));
-  for (const std::string& name : Catalog::built_in_names()) EXPECT_FALSE(catalog.find(name).variants.empty());
+  for (const std::string& name : Catalog::built_in_names()) {
+    EXPECT_FALSE(
+        Instance(parse_problem(name + (name == "gemm" ? ":1x1x1" : ":1x1"), catalog)).operation().variants.empty());
+  }
 }
 
 TEST_F(Spec, OfGemmHasLegalDefaultsOnTheSmallestDevice) {

@@ -8,6 +8,10 @@
 namespace clhone::report {
 namespace {
 
+constexpr std::string_view kColdTrait = ",data=cold";
+
+Data data_of(const db::ProblemKey& key) { return key.traits.ends_with(kColdTrait) ? Data::cold : Data::warm; }
+
 /// A database holds no limits, so these have none; between them they cover the other properties that specs consult.
 std::vector<DeviceInfo> conceivable_devices(const db::Setting& setting) {
   constexpr std::int64_t items = 1 << 16;
@@ -39,11 +43,13 @@ const Operation* BuiltIns::find(const std::string& name) {
 }
 
 Problem BuiltIns::parse(const db::ProblemKey& key) {
-  const std::string word = db::to_string(key);
+  const Data data = data_of(key);
+  std::string word = db::to_string(key);
+  if (data == Data::cold) word.resize(word.size() - kColdTrait.size());
   // A second colon would make the start of the word the name of a file.
   if (std::ranges::count(word, ':') != 1) fail("the problem is malformed");
   const Problem problem = parse_problem(word, catalog_);
-  if (Instance(problem).key() != key) fail("the problem is not in the form that lookups ask for");
+  if (Instance(problem).key(data) != key) fail("the problem is not in the form that lookups ask for");
   return problem;
 }
 
@@ -58,7 +64,8 @@ std::optional<Problem> BuiltIns::problem_of(const db::ProblemKey& key) {
 
 std::string BuiltIns::word_of(const db::ProblemKey& key) {
   const std::optional<Problem> problem = problem_of(key);
-  return problem ? to_string(*problem) : db::to_string(key);
+  if (!problem) return db::to_string(key);
+  return to_string(*problem) + (data_of(key) == Data::cold ? " (cold)" : "");
 }
 
 bool BuiltIns::is_stale(const db::Trial& trial) {

@@ -58,8 +58,7 @@ ProblemTuner::ProblemTuner(TuneContext& context, const Assignment& assignment, c
 
 std::size_t ProblemTuner::worker_count() const {
   const DeviceInfo& device = context_.device;
-  // Beside a GPU's workers, one core is left to the tuner and the worker that measures.
-  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 2U) - (device.is_cpu() ? 0 : 1);
+  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
   const double rotated = context_.options.data == Data::cold ? Rotation::bytes(ledger_.instance(), device) : 0;
   const auto fitting = static_cast<std::size_t>(static_cast<double>(device.global_memory) / 2 /
                                                 (1.5 * ledger_.instance().bytes() + rotated + kDeviceBytesPerWorker));

@@ -14,8 +14,8 @@ namespace {
 
 // Drivers leak with every build, so a worker is replaced after this many.
 constexpr std::size_t kBuildsPerWorker = 48;
-// A GPU's driver starts processes one at a time, and all of them late if many wait.
-constexpr std::ptrdiff_t kMostWorkersStarting = 3;
+// A GPU's driver starts all processes late if many wait, so a few go ahead with the first trials.
+constexpr std::size_t kFirstWorkers = 2;
 // Starting a driver and filling the largest buffers.
 constexpr double kPreparingTimeout = 600;
 // After this long without work, a device may have lowered its clocks.
@@ -55,7 +55,7 @@ std::size_t WorkerPool::in_flight() const {
 
 bool WorkerPool::has_room() const {
   const bool can_start_one =
-      options_.device_is_cpu || std::ranges::count(slots_, false, &Slot::has_spoken) < kMostWorkersStarting;
+      options_.device_is_cpu || slots_.size() < kFirstWorkers || std::ranges::any_of(slots_, &Slot::has_spoken);
   return in_flight() < capacity_ && may_start_building() && (can_start_one || any_in(Slot::State::idle));
 }
 
