@@ -9,6 +9,7 @@
 #define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 #define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
 
 // OpenCL's own `prefetch` does nothing on PoCL. The instruction never faults, so it may point past a buffer.
 #if PREFETCH && (defined(__x86_64__) || defined(__aarch64__))

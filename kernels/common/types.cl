@@ -97,11 +97,14 @@ typedef elements unaligned_elements __attribute__((aligned(sizeof(STORED_PART)))
 #define MULTIPLY_ADD(parts, a, b, c) \
   FUSED(PICK(parts, a, 1, 1), -CONJUGATE(parts, PICK(parts, b, 1, 0)), FUSED(PICK(parts, a, 0, 0), b, c))
 #define IS_ZERO(x) ((x).s0 == 0 && (x).s1 == 0)
+// Multiplying by a complex 1 would turn an infinite part into NaN in the other.
+#define NEEDS_NO_PRODUCT(x) ((x).s0 == 1 && (x).s1 == 0)
 #else
 #define REPEAT(parts, x) (x)
 #define CONJUGATE(parts, x) (x)
 #define MULTIPLY_ADD(parts, a, b, c) FUSED(a, b, c)
 #define IS_ZERO(x) ((x) == 0)
+#define NEEDS_NO_PRODUCT(x) false
 #endif
 
 #define DEFINE_ARITHMETIC(ending, sum, stored, parts)                                    \

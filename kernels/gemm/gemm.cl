@@ -6,7 +6,7 @@
 // - To fill the device, SPLIT_K groups may take turns along k. Each puts its result in `partials`, and `gemm_reduce`
 //   adds those in a fixed order.
 //
-// No barrier follows a return, even one that a whole group takes, as PoCL 3.1 compiles that wrongly.
+// In portable code no barrier follows a return, even one that a whole group takes: PoCL 3.1 compiles that wrongly.
 #include "../common/types.cl"
 
 // The `arguments` of operation.toml.
@@ -23,10 +23,14 @@
 #define B_INDEX(depth, column) (TRANSPOSE_B ? (column)*ldb + (depth) : (depth)*ldb + (column))
 
 // alpha * sum + beta * *old, ready to store. `old` is not read when beta is 0.
-#define DEFINE_UPDATED(ending, sum_type, stored, in_memory)                                                      \
-  INLINE stored updated##ending(number alpha, sum_type sum, number beta, global const in_memory* old) {          \
-    const sum_type kept = IS_ZERO(beta) ? 0 : multiply_add##ending(spread##ending(beta), widen##ending(*old), 0); \
-    return narrow##ending(multiply_add##ending(spread##ending(alpha), sum, kept));                               \
+#define DEFINE_UPDATED(ending, sum_type, stored, in_memory)                                             \
+  INLINE stored updated##ending(number alpha, sum_type sum, number beta, global const in_memory* old) { \
+    sum_type kept = 0;                                                                                  \
+    if (!IS_ZERO(beta)) {                                                                               \
+      kept = widen##ending(*old);                                                                       \
+      if (!NEEDS_NO_PRODUCT(beta)) kept = multiply_add##ending(spread##ending(beta), kept, 0);          \
+    }                                                                                                   \
+    return narrow##ending(multiply_add##ending(spread##ending(alpha), sum, kept));                      \
   }
 
 // A variant defines ANY_ALIGNMENT where its vectors may start at any element.

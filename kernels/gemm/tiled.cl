@@ -33,8 +33,10 @@
 #define ITEMS_PER_LINE SMALLER(RUNS_PER_LINE, along_k ? 8 : ITEMS)
 #define LINES_AT_ONCE (ITEMS / ITEMS_PER_LINE)
 #define PASSES_PER_LINE (RUNS_PER_LINE / ITEMS_PER_LINE)
-#define MOST_RUNS (CEIL_DIV((TILE_M + TILE_N) * TILE_K, ITEMS) + TILE_K / 8)
-// The bound is literal, so that the loop unrolls fully even before it is inlined.
+// The loop's bound is literal, so that it unrolls fully even before it is inlined, and tight, so that it compiles soon.
+#define RUNS_IN(width, aligned) \
+  LARGER(CEIL_DIV((width)*TILE_K / ((aligned) ? VECTOR_WIDTH : 1), ITEMS), TILE_K / ((aligned) ? VECTOR_WIDTH : 1) / 8)
+#define MOST_RUNS LARGER(RUNS_IN(TILE_M, A_ALIGNED), RUNS_IN(TILE_N, B_ALIGNED))
 #define FOR_EACH_RUN(run) \
   UNROLLED for (int run = 0; run < MOST_RUNS; run++) if (run < PASSES_PER_LINE * CEIL_DIV(LINES, LINES_AT_ONCE))
 
@@ -161,16 +163,19 @@ INLINE void store(const number* sums, Output out, int2 room) {
 }
 
 // This group's tile: its first column and row, and its matrix. Groups go down a band of BAND tile rows before they
-// go across, so that those which run together share their slabs in the cache.
+// go across, so that those which run together share their slabs in the cache. Thin tiles at the edges come last,
+// where they fill the gaps that the whole ones leave.
 INLINE int4 own_tile(uint m, uint n) {
   const uint rows = CEIL_DIV(m, TILE_M);
-  const uint columns = CEIL_DIV(n, TILE_N);
-  const uint group = (uint)get_group_id(0) / SPLIT_K;
-  const uint tile = group % (rows * columns);
+  const uint tiles = rows * CEIL_DIV(n, TILE_N);
+  const uint columns = SKIP_IDLE_WARPS ? n / TILE_N : CEIL_DIV(n, TILE_N);
+  const uint index = (uint)get_group_id(0) / SPLIT_K / tiles;
+  const uint tile = (uint)get_group_id(0) / SPLIT_K % tiles;
+  if (SKIP_IDLE_WARPS && tile >= rows * columns) return (int4)(columns * TILE_N, (tile - rows * columns) * TILE_M, index, 0);
   const uint band_row = tile / (BAND * columns) * BAND;
   const uint band_rows = BAND == 1 ? 1 : min((uint)BAND, rows - band_row);
   const uint in_band = tile - band_row * columns;
-  return (int4)(in_band / band_rows * TILE_N, (band_row + in_band % band_rows) * TILE_M, group / (rows * columns), 0);
+  return (int4)(in_band / band_rows * TILE_N, (band_row + in_band % band_rows) * TILE_M, index, 0);
 }
 
 // NVIDIA ignores a cap on registers for a kernel that declares its group size.

@@ -14,13 +14,12 @@ namespace {
 constexpr std::string_view kPassed = "passed";
 constexpr std::string_view kUnderWay = "under way in ";
 
-void run_small_problem(Workbench& workbench, const Instance& instance, const BuiltConfig& built, double max_launch) {
-  const Slicer slicer(instance, Scope(built.config, instance, workbench.info()).tiling(),
-                      workbench.info().model().compute_units);
-  const Instance small = instance.resized(slicer.ragged_sample());
+void run_small_problem(Workbench& workbench, const Instance& small, const BuiltConfig& built, double max_launch) {
   const Plan plan(workbench, small, built, Prober(workbench).slice(small, built, max_launch, std::nullopt));
   Testbed testbed(workbench, workbench.make_queue(), small);
-  testbed.check_all([&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed.queue()()}); });
+  ScratchPool scratch(workbench.context(), 0);
+  testbed.check_all(
+      [&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed.queue()(), .scratch = &scratch}); });
 }
 
 }  // namespace
@@ -28,21 +27,26 @@ void run_small_problem(Workbench& workbench, const Instance& instance, const Bui
 std::optional<std::string> self_check(Workbench& workbench, const Instance& instance, const Config& config,
                                       double max_launch) {
   const db::Setting& setting = workbench.info().setting;
-  const std::string key =
-      fmt::format("verdict\n{}\n{}\n{}\n{}\n{}", setting.device.name, setting.platform, setting.driver,
-                  config.variant->source_hash, Scope(config, instance, workbench.info()).build_options());
+  const Scope scope(config, instance, workbench.info());
+  const Sizes sample = Slicer(instance, scope.tiling(), setting.device.compute_units).ragged_sample();
+  const std::string key = fmt::format("verdict\n{}\n{}\n{}\n{}\n{}", setting.device.name, setting.platform,
+                                      setting.driver, config.variant->source_hash, scope.build_options());
+  // A fault counts for every problem, and a pass only for those whose sample is the same.
+  const std::string pass_key = fmt::format("{}\n{}", key, fmt::join(sample, " "));
   UserCache& cache = workbench.cache();
   if (auto verdict = cache.get(key)) {
-    if (verdict == kPassed) return std::nullopt;
     if (!verdict->starts_with(kUnderWay)) return verdict;
     if (!os::process_is_alive(parse_integer(verdict->substr(kUnderWay.size())).value_or(0))) {
       return "an earlier process died while it built or checked it";
     }
   }
 
+  if (cache.get(pass_key) == kPassed) return std::nullopt;
+
   cache.put(key, fmt::format("{}{}", kUnderWay, os::process_id()));
   try {
-    run_small_problem(workbench, instance, workbench.build(config, instance, Workbench::Binaries::cached), max_launch);
+    run_small_problem(workbench, instance.resized(sample),
+                      workbench.build(config, instance, Workbench::Binaries::cached), max_launch);
   } catch (const Rejection& rejection) {
     const std::string verdict = fmt::format("its self-check failed: {}", rejection.what());
     // A compiler may only have been short of memory.
@@ -53,7 +57,8 @@ std::optional<std::string> self_check(Workbench& workbench, const Instance& inst
     cache.remove(key);
     return "its self-check could not run: " + describe(error);
   }
-  cache.put(key, kPassed);
+  cache.remove(key);
+  cache.put(pass_key, kPassed);
   return std::nullopt;
 }
 

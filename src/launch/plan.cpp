@@ -186,7 +186,7 @@ bool Plan::enqueue(const Operands& operands, const Submission& submission, bool 
   check_status(clGetCommandQueueInfo(submission.queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr),
                "clGetCommandQueueInfo");
   const bool in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  ScratchPool& pool = workbench_.scratch();
+  ScratchPool& pool = submission.scratch != nullptr ? *submission.scratch : workbench_.scratch();
   const ScratchPool::Loan scratch = needs_scratch_ ? pool.borrow(scratch_bytes_, submission.queue, in_order, may_queue)
                                                    : ScratchPool::Loan(pool, nullptr);
   if (needs_scratch_ && !scratch) return false;

@@ -18,6 +18,8 @@ struct Submission {
   std::span<const cl_event> wait_for{};
   cl_event* done = nullptr;
   std::vector<cl::Event>* launches = nullptr;  ///< Receives the event of each kernel launch.
+  /// In place of the workbench's, for work that is waited for: that may not queue behind the application's calls.
+  ScratchPool* scratch = nullptr;
 };
 
 /// The work sizes of one step.

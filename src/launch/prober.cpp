@@ -59,7 +59,7 @@ double Prober::time_of(const Instance& part, const BuiltConfig& built, int runs,
   for (int run = 0; run < runs && !(shortest < enough); ++run) {
     std::vector<cl::Event> launches;
     const double start = now();
-    plan.enqueue(operands, {.queue = queue_(), .launches = &launches});
+    plan.enqueue(operands, {.queue = queue_(), .launches = &launches, .scratch = &scratch_});
     queue_.finish();
     const double on_host = now() - start;
     // The device's clock leaves out the wait behind the application's other work.

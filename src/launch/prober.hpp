@@ -20,7 +20,7 @@ struct Pace {
 /// its own.
 class Prober {
  public:
-  explicit Prober(Workbench& workbench) : workbench_(workbench) {}
+  explicit Prober(Workbench& workbench) : workbench_(workbench), scratch_(workbench.context(), 0) {}
 
   /// A `max_launch` of 0 sets no limit.
   Pace probe(const Instance& instance, const BuiltConfig& built, double max_launch);
@@ -40,6 +40,7 @@ class Prober {
   double time_of(const Instance& part, const BuiltConfig& built, int runs, double enough);
 
   Workbench& workbench_;
+  ScratchPool scratch_;
   cl::CommandQueue queue_;
   std::array<cl::Buffer, kMaxBuffers> buffers_;
   std::array<std::int64_t, kMaxBuffers> bytes_{};

@@ -19,6 +19,8 @@ constexpr std::size_t kShapesPerDatabase = 4;
 constexpr std::size_t kSimilarDevicesPerDatabase = 3;
 // A variant this far behind the winner of its shape is a worse next choice than the winner of another shape.
 constexpr double kHopelessRatio = 4;
+// For any other problem than its own, even the defaults are likely to be better than one this far behind.
+constexpr double kOutclassedRatio = 1.25;
 
 /// 0 for the same model and more for a less similar one; nothing for one whose results say nothing about ours.
 std::optional<double> remoteness(const db::DeviceModel& ours, const db::DeviceModel& other) {
@@ -62,7 +64,8 @@ bool replaces(const StoredRow& fresh, const StoredRow& old) {
 }
 
 bool is_far_ahead_of(const StoredRow& fast, const StoredRow& slow) {
-  return fast.trial.setting == slow.trial.setting && *fast.trial.seconds * kHopelessRatio < *slow.trial.seconds;
+  const double ratio = slow.match == Match::exact ? kHopelessRatio : kOutclassedRatio;
+  return fast.trial.setting == slow.trial.setting && *fast.trial.seconds * ratio < *slow.trial.seconds;
 }
 
 void gather_rows(db::Database& database, const std::string& source, const Instance& instance, const DeviceInfo& device,
@@ -128,7 +131,8 @@ Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInf
   for (const StoredRow& row : rows) {
     try {
       Config config = config_from(row.trial.config, instance, device);
-      if (!is_new(config)) continue;
+      const bool is_last_resort = Scope(config, instance, device)(config.variant->preference).as_float() <= 0;
+      if (!is_new(config) || (is_last_resort && row.distance > 0)) continue;
       prospects.push_back({std::move(config), row.match, row.stale,
                            row.match == Match::exact ? row.trial.seconds : std::nullopt, origin_of(row, device),
                            row.data});

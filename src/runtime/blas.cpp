@@ -62,6 +62,18 @@ void set_vector(Call& call, std::size_t buffer, const Vector& vector) {
   call.operands.buffers[buffer] = {vector.buffer, vector.offset};
 }
 
+/// Matrices with gaps between their lines may be interleaved, so of those only the first lines are compared.
+void require_separate_outputs(const Gemm& gemm) {
+  const auto [length, lines] = gemm.layout == Layout::row_major ? std::pair(gemm.n, gemm.m) : std::pair(gemm.m, gemm.n);
+  const double solid = static_cast<double>(length) *
+                       static_cast<double>(gemm.c.leading_dimension.value_or(length) == length ? lines : 1);
+  std::vector sorted(gemm.c.batch_offsets.begin(), gemm.c.batch_offsets.end());
+  std::ranges::sort(sorted);
+  const auto first = std::ranges::adjacent_find(
+      sorted, [&](std::int64_t a, std::int64_t b) { return static_cast<double>(b - a) < solid; });
+  if (first != sorted.end()) fail("the matrices of the output c at the offsets {} and {} overlap", first[0], first[1]);
+}
+
 void list_places(Call& call, std::size_t buffer, const Matrix& matrix, std::int64_t batch) {
   const BufferSpec& spec = call.problem.operation->buffers[buffer];
   const std::span<const std::int64_t> offsets = matrix.batch_offsets;
@@ -69,13 +81,6 @@ void list_places(Call& call, std::size_t buffer, const Matrix& matrix, std::int6
   if (std::ssize(offsets) != batch) fail("{} has {} batch_offsets for a batch of {}", spec.name, offsets.size(), batch);
   const auto [least, most] = std::ranges::minmax(offsets);
   if (least < 0) fail("{} has a batch offset of {}, but none may be negative", spec.name, least);
-  if (spec.output) {
-    std::vector sorted(offsets.begin(), offsets.end());
-    std::ranges::sort(sorted);
-    if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
-      fail("the output {} has the batch offset {} twice", spec.name, *twice);
-    }
-  }
   std::int64_t bits = 0;
   for (const std::int64_t offset : offsets) bits |= offset;
   call.problem.values[spec.alignment] = alignment_of(bits);
@@ -101,6 +106,7 @@ Call call_of(const Gemm& gemm, const Operation& operation) {
     if (!matrix->batch_offsets.empty()) list_places(call, buffer, *matrix, gemm.batch);
     ++buffer;
   }
+  require_separate_outputs(gemm);
   return call;
 }
 

@@ -43,6 +43,13 @@ std::vector<Config> default_configs(const Instance& instance, const DeviceInfo& 
   return configs;
 }
 
+std::optional<Config> untuned_config(const Instance& instance, const DeviceInfo& device) {
+  for (Config& config : default_configs(instance, device)) {
+    if (!find_objection(Scope(config, instance, device))) return std::move(config);
+  }
+  return std::nullopt;
+}
+
 Config config_from(const db::ConfigKey& stored, const Instance& instance, const DeviceInfo& device) {
   const std::vector<Variant>& variants = instance.operation().variants;
   const auto variant = std::ranges::find(variants, stored.variant, &Variant::name);
@@ -61,10 +68,14 @@ Config config_from(const db::ConfigKey& stored, const Instance& instance, const 
   Config config{&*variant, {}};
   for (const Parameter& parameter : variant->parameters) {
     const auto entry = given.extract(parameter.name);
-    const std::string text = entry ? std::string(entry.mapped()) : define_text(scope(parameter.default_value));
     const Value::List values = scope.values_of(parameter);
-    const auto value = std::ranges::find(values, text, define_text);
-    if (value == values.end()) fail("{} is not among the values of {}", text, parameter.name);
+    const std::vector<std::size_t>& used = parameter.values.variables();
+    const bool follows_sizes = !used.empty() && used.front() < instance.operation().size_count;
+    auto value = entry ? std::ranges::find(values, entry.mapped(), define_text) : values.end();
+    if (value == values.end() && (!entry || follows_sizes))
+      value = std::ranges::find(values, scope(parameter.default_value));
+    if (value == values.end())
+      fail("{} is not among the values of {}", entry ? entry.mapped() : "the default", parameter.name);
     config.values.push_back(*value);
     scope.set_parameters(config.values);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,12 @@ std::string to_string(const Config& config);
 /// The default config of each variant that applies, the most preferred first. The device may not allow them all.
 std::vector<Config> default_configs(const Instance& instance, const DeviceInfo& device);
 
-/// Checks a stored config against the spec and the device. A parameter that it lacks takes its default. Throws Error
-/// with the reason where it cannot run this problem.
+/// The first of them that the device allows.
+std::optional<Config> untuned_config(const Instance& instance, const DeviceInfo& device);
+
+/// Checks a stored config against the spec and the device. A parameter takes its default where the config lacks
+/// it, or where its values follow from the sizes and the stored one is for others. Throws Error with the reason where
+/// the config cannot run this problem.
 Config config_from(const db::ConfigKey& stored, const Instance& instance, const DeviceInfo& device);
 
 }  // namespace clhone

@@ -96,6 +96,14 @@ TEST_F(Blas, HalfPrecisionIsSummedInF32) {
   }
 }
 
+TEST_F(Blas, AComplexBetaOfOneKeepsAnInfinity) {
+  const cl::Buffer ones = filled(1, std::complex<float>(1, 0));
+  const cl::Buffer y = filled(1, std::complex<float>(INFINITY, 2));
+  Runtime(context(), device.handle())
+      .gemv(queue(), {.type = Type::c32, .m = 1, .n = 1, .a = {ones()}, .x = {ones()}, .beta = 1, .y = {y()}});
+  EXPECT_EQ(read<std::complex<float>>(y).front(), std::complex<float>(INFINITY, 2));
+}
+
 TEST_F(Blas, IntegersWrap) {
   const cl::Buffer large = filled(3, INT32_MAX);
   const cl::Buffer y = filled(1, 0);
@@ -128,7 +136,8 @@ TEST_F(Blas, BadArgumentsAreNamed) {
     });
   };
   EXPECT_THAT(listed_error({0, 61}), Mentions("of c is too small"));
-  EXPECT_THAT(listed_error({8, 8}), Mentions("offset 8 twice"));
+  EXPECT_THAT(listed_error({8, 8}), Mentions("8 and 8", "overlap"));
+  EXPECT_THAT(listed_error({3, 0}), Mentions("0 and 3", "overlap"));
   EXPECT_THAT(listed_error({0, -4}), Mentions("negative"));
   EXPECT_THAT(listed_error({0}), Mentions("1 batch_offsets", "batch of 2"));
 }

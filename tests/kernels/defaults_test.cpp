@@ -1,10 +1,8 @@
 // The rules that choose a config where nothing has been tuned. Nothing is built or run.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "src/spec/catalog.hpp"
-#include "src/spec/pruning.hpp"
+#include "src/spec/config.hpp"
 #include "tests/kernels/blas_case.hpp"
 
 namespace clhone::test {
@@ -34,10 +32,8 @@ std::map<std::string, std::string> variants_chosen_on(const DeviceInfo& device) 
                     draw % 3 == 0 ? size(14) : 1, element_types()[draw % element_types().size()].name,
                     "nt"[random() % 2], "nt"[random() % 2]);
     const Instance instance(parse_problem(word, catalog));
-    const std::vector<Config> configs = default_configs(instance, device);
-    const auto allowed = std::ranges::find_if(
-        configs, [&](const Config& config) { return !find_objection(Scope(config, instance, device)); });
-    chosen[word] = allowed == configs.end() ? "none" : allowed->variant->name;
+    const std::optional<Config> config = untuned_config(instance, device);
+    chosen[word] = config ? config->variant->name : "none";
   }
   return chosen;
 }
@@ -51,6 +47,14 @@ TEST(Defaults, NeverFallBackToTheReferenceOnAnOrdinaryDevice) {
       ASSERT_TRUE(variant != "reference" && variant != "none") << problem << " on " << device.model().name;
     }
   }
+}
+
+TEST(Defaults, StandInForSizesThatWereFixedForAnotherShape) {
+  Catalog catalog;
+  const Config config =
+      config_from({"packed_batch", "", "FIXED_SIZES=20020020 ITEMS=256"},
+                  Instance(parse_problem("gemm:16x16x16,batch=9", catalog)), device_like("gpu", "amd", 36, 256, 64, 1));
+  EXPECT_TRUE(config.key().parameters.starts_with("FIXED_SIZES=0 ITEMS=256")) << config.key().parameters;
 }
 
 TEST(Defaults, ExistOnTheSmallestDevice) {

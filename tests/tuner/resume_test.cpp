@@ -64,6 +64,13 @@ TEST_F(Resuming, AShortTuneAfterALongOneKeepsTheWinner) {
   }
 }
 
+TEST_F(Resuming, AnEarlierWinnerThatCannotBeBuiltJustNowStands) {
+  write_modes({"slow", "fast"});
+  tune({kToy});
+  EXPECT_EQ(tune({kToy}, {{"LAYER_FAIL_BUILD", "MODE=fast"}})["config"]["MODE"], "fast");
+  EXPECT_EQ(query()["config"]["MODE"], "fast");
+}
+
 TEST_F(Resuming, NewTimesCountWhereAnEarlierTunesClockWasAhead) {
   write_modes({"slow"});
   tune({kToy});

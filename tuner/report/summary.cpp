@@ -11,14 +11,11 @@ namespace clhone::report {
 namespace {
 
 /// What an application gets with no database.
-std::optional<db::ConfigKey> untuned_config(const Summary& summary, std::span<const DeviceInfo> present) {
+std::optional<db::ConfigKey> untuned_key(const Summary& summary, std::span<const DeviceInfo> present) {
   const auto device = std::ranges::find(present, summary.setting.device, &DeviceInfo::model);
   if (device == present.end() || !summary.problem) return std::nullopt;
-  const Instance instance(*summary.problem);
-  for (const Config& config : default_configs(instance, *device)) {
-    if (!find_objection(Scope(config, instance, *device))) return config.key();
-  }
-  return std::nullopt;
+  const std::optional<Config> config = untuned_config(Instance(*summary.problem), *device);
+  return config ? std::optional(config->key()) : std::nullopt;
 }
 
 }  // namespace
@@ -41,7 +38,7 @@ std::vector<Summary> summarise(db::Database& database, const db::Filter& filter,
   db::ProblemKey problem;
   History history;
   const auto close = [&] {
-    if (!summaries.empty()) history.sum_up(summaries.back(), untuned_config(summaries.back(), present));
+    if (!summaries.empty()) history.sum_up(summaries.back(), untuned_key(summaries.back(), present));
     history = {};
   };
   database.for_each_trial(filter, [&](const db::Trial& trial) {

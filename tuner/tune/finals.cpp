@@ -72,11 +72,13 @@ db::ConfigKey Finals::winner() const {
   return gain > std::max(kGainThatMatters, kClearLead * error) ? leader : *incumbent_;
 }
 
-Finals finals_among(const Standings& standings, const std::optional<db::ConfigKey>& defaults) {
+Finals finals_among(const Standings& standings, const std::optional<db::ConfigKey>& defaults,
+                    const std::optional<db::ConfigKey>& served) {
   std::vector<db::ConfigKey> entrants = standings.finalists();
   entrants.resize(std::min(entrants.size(), kFinalistsOfEachKind));
   const bool defaults_passed = defaults && standings.seconds_of(*defaults);
   std::optional<db::ConfigKey> incumbent = defaults_passed ? defaults : std::nullopt;
+  if (served && standings.seconds_of(*served)) incumbent = served;
   if (!entrants.empty()) incumbent = entrants.front();
 
   const auto enter = [&](const db::ConfigKey& config) {
@@ -86,6 +88,7 @@ Finals finals_among(const Standings& standings, const std::optional<db::ConfigKe
   for (std::size_t place = 0; place < std::min(ranking.size(), kFinalistsOfEachKind); ++place) {
     if (*standings.seconds_of(ranking[place]) <= kContenderRatio * *standings.best_seconds()) enter(ranking[place]);
   }
+  if (incumbent) enter(*incumbent);
   if (defaults_passed) enter(*defaults);
   return {entrants, incumbent};
 }

@@ -43,7 +43,8 @@ class Finals {
 };
 
 /// The finals of earlier winners, the fastest few, and the defaults if they passed. The incumbent is the stored
-/// winner, or else the defaults.
-Finals finals_among(const Standings& standings, const std::optional<db::ConfigKey>& defaults);
+/// winner, or else the config that lookups `served`, or else the defaults.
+Finals finals_among(const Standings& standings, const std::optional<db::ConfigKey>& defaults,
+                    const std::optional<db::ConfigKey>& served = std::nullopt);
 
 }  // namespace clhone

@@ -1,10 +1,22 @@
 #include "tuner/tune/finals_runner.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "src/support/log.hpp"
 #include "src/support/numbers.hpp"
 
 namespace clhone {
+
+namespace {
+
+bool may_be_the_machine(db::Outcome outcome) {
+  using enum db::Outcome;
+  return outcome == build_failed || outcome == build_timeout || outcome == launch_failed || outcome == timeout;
+}
+
+}  // namespace
 
 bool FinalsRunner::play_round(double deadline) {
   std::vector<db::ConfigKey> order = finals_.entrants();
@@ -23,6 +35,12 @@ bool FinalsRunner::play_round(double deadline) {
     if (!done) continue;
     if (done->result.outcome == db::Outcome::ok) {
       round.emplace(done->job.config, *done->result.seconds);
+    } else if (may_be_the_machine(done->result.outcome) &&
+               std::ranges::count(ledger_.standings().finalists(), done->job.config) != 0) {
+      // An earlier winner is not put out for good by a busy machine. It stands, as nothing can be compared with it.
+      log::warning(fmt::format("the earlier winner stands, as it could not be timed again: {}", done->result.message));
+      pool_.abandon();
+      return false;
     } else {
       finals_.disqualify(done->job.config);
       ledger_.store({{done->job.config, done->result}});

@@ -13,9 +13,8 @@ namespace clhone {
 class FinalsRunner {
  public:
   /// `tick` is called several times a second.
-  FinalsRunner(WorkerPool& pool, Ledger& ledger, const std::optional<db::ConfigKey>& defaults,
-               std::function<void()> tick)
-      : pool_(pool), ledger_(ledger), finals_(finals_among(ledger.standings(), defaults)), tick_(std::move(tick)) {}
+  FinalsRunner(WorkerPool& pool, Ledger& ledger, Finals finals, std::function<void()> tick)
+      : pool_(pool), ledger_(ledger), finals_(std::move(finals)), tick_(std::move(tick)) {}
 
   /// Until they are settled, the deadline comes or Ctrl-C is pressed. False where every entrant has failed.
   bool run(double deadline);

@@ -53,6 +53,7 @@ ProblemTuner::ProblemTuner(TuneContext& context, const Assignment& assignment, c
     search_.suggest(space_.candidate_of(hint.config));
     if (hint.match == Match::defaults && !default_) default_ = hint.config.key();
   }
+  if (!hints.empty()) served_ = hints.front().config.key();
   context.pool.reconfigure(worker_count(), ledger_.hooks());
 }
 
@@ -158,7 +159,8 @@ bool ProblemTuner::retry_dropped(double deadline) {
 
 void ProblemTuner::settle_winner(double deadline) {
   const auto hold_finals = [this](double until) {
-    return FinalsRunner(context_.pool, ledger_, default_, [this] { tick(true); }).run(until);
+    return FinalsRunner(context_.pool, ledger_, finals_among(standings(), default_, served_), [this] { tick(true); })
+        .run(until);
   };
   retry_dropped(deadline);
   // Again after failures in the finals, as the next in line has not been confirmed.

@@ -49,6 +49,7 @@ class ProblemTuner {
   TuningSpace space_;
   search::Search search_;
   std::optional<db::ConfigKey> default_;
+  std::optional<db::ConfigKey> served_;  ///< What lookups gave before this tune.
   std::set<db::ConfigKey> retried_;
   std::deque<db::ConfigKey> suspects_;  ///< Asked for by the search, but running when an earlier tune died.
   bool suspect_is_running_ = false;

@@ -14,8 +14,8 @@ namespace {
 constexpr std::size_t kMostStoredHints = 8;
 constexpr std::size_t kMostHintsFromThisTune = 8;
 
-/// What to try first: this problem's stored winners, stale ones too; the preferred defaults; the winners of other
-/// shapes and devices; and what has won earlier in this tune, which the workers have built already.
+/// What to try first: what an application gets now; the defaults; other stored winners, stale ones too; and what has
+/// won earlier in this tune, which the workers have built already.
 std::vector<Prospect> hints_for(const Instance& instance, const DeviceInfo& device, Sources& sources,
                                 const std::vector<TuneResult>& earlier) {
   std::vector<Prospect> hints;
@@ -24,13 +24,12 @@ std::vector<Prospect> hints_for(const Instance& instance, const DeviceInfo& devi
   for (Prospect& prospect : Shortlist(sources, instance, device).prospects) {
     if (prospect.match != Match::defaults) {
       if (stored++ < kMostStoredHints) hints.push_back(std::move(prospect));
-    } else if (std::ranges::count(hints, Match::defaults, &Prospect::match) == 0) {
-      const auto is_exact = [](const Prospect& hint) { return hint.match == Match::exact; };
-      hints.insert(std::ranges::find_if_not(hints, is_exact), std::move(prospect));
     } else {
       last.push_back(std::move(prospect));
     }
   }
+  if (auto untuned = untuned_config(instance, device))
+    hints.insert(hints.begin() + (hints.empty() ? 0 : 1), {std::move(*untuned)});
 
   std::multimap<double, const Config*> by_distance;
   for (const TuneResult& result : earlier) {
@@ -66,9 +65,7 @@ void require_tunable(const Problem& problem, const DeviceInfo& device) {
   try {
     const Instance instance(problem);
     instance.require_room_on(device);
-    for (const Config& config : default_configs(instance, device)) {
-      if (!find_objection(Scope(config, instance, device))) return;
-    }
+    if (untuned_config(instance, device)) return;
     TuningSpace space(instance, device);
     search::Search search(space.search_spaces([](const search::Point&) { return true; }), search::Strategy::random, 0);
     if (!search.ask()) throw Error(explain_emptiness(space.census()));

@@ -13,7 +13,7 @@ namespace clhone {
 namespace {
 
 // Drivers leak with every build, so a worker is replaced after this many.
-constexpr std::size_t kBuildsPerWorker = 48;
+constexpr std::size_t kBuildsPerWorker = 96;
 // A GPU's driver starts all processes late if many wait, so a few go ahead with the first trials.
 constexpr std::size_t kFirstWorkers = 2;
 // Starting a driver and filling the largest buffers.

@@ -137,7 +137,7 @@ class CLHONE_API Runtime {
   void gemv(cl_command_queue queue, const Gemv& call, std::span<const cl_event> wait_for = {},
             cl_event* done = nullptr);
 
-  /// Does ahead of time all that could block the first such call. Buffers may be null.
+  /// Builds, checks and times what the first such call would, so that it does not block. Buffers may be null.
   void prepare(const Gemm& call);
   void prepare(const Gemv& call);
   /// The same for a problem such as "gemm:1024x1024x1024".
