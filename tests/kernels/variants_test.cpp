@@ -108,10 +108,12 @@ class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tu
   /// A GPU is only itself. A CPU or a simulator can also run the kernels of the other kind.
   Device in_random_role(Random& random) const {
     Device played = device;
+    // Specs keep some configs for problems that are large for the device, and others for small ones.
+    played.info.setting.device.compute_units = random() % 2 == 0 ? 1 : 16;
     if (is_real_gpu()) return played;
     played.info.setting.device.vendor = "";
     played.info.setting.device.kind = random() % 2 == 0 ? "cpu" : "gpu";
-    played.info.setting.device.compute_units = 16;
+
     played.info.max_work_group = std::min<std::int64_t>(played.info.max_work_group, is_small() ? 64 : 256);
     if (is_small()) played.info.local_memory = 8 * 1024;
     played.info.vector_width = std::int64_t{4} << random() % 3;
