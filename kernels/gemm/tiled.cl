@@ -11,6 +11,9 @@
 //         +------+  +-----+-----+           . . . . . . . .
 //
 // Nothing is read past an edge; the sums out there are computed from zeros and never stored.
+//
+// With COPY_A or COPY_B, an operand that is not aligned is first copied into scratch, in lines of whole vectors.
+#define MORE_SCRATCH , global element *restrict copy_of_a, global element *restrict copy_of_b
 #include "gemm.cl"
 
 #define WARP 32
@@ -178,20 +181,50 @@ INLINE int4 own_tile(uint m, uint n) {
   return (int4)(in_band / band_rows * TILE_N, (band_row + in_band % band_rows) * TILE_M, index, 0);
 }
 
+#define A_LINES (TRANSPOSE_A ? k : m)
+#define A_LINE (TRANSPOSE_A ? m : k)
+#define B_LINES (TRANSPOSE_B ? n : k)
+#define B_LINE (TRANSPOSE_B ? k : n)
+#define COPY_PITCH(line) ROUND_UP(line, 32)
+
+#if COPY_A || COPY_B
+// Item `vector` copies that vector of the batch, if there is one. The spec keeps their number far below 2^32.
+#define COPY_VECTOR(x, lines, line, vector)                                                        \
+  {                                                                                                \
+    const uint per_line = COPY_PITCH((uint)line) / VECTOR_WIDTH;                                   \
+    const uint row = (vector) / per_line;                                                          \
+    const int first = (vector) % per_line * VECTOR_WIDTH;                                          \
+    if (row < lines * batch) {                                                                     \
+      global const element* source = MATRIX(x, row / (uint)lines) + row % (uint)lines * ld##x + first; \
+      ((global elements*)copy_of_##x)[vector] = narrow_lanes(gather(source, 1, line - first, false)); \
+    }                                                                                              \
+  }
+
+kernel void gemm_copy(GEMM_ARGUMENTS, global number* carried, global number* partials MORE_SCRATCH) {
+  const uint vector = get_global_id(0);
+  if (COPY_A) COPY_VECTOR(a, A_LINES, A_LINE, vector)
+  if (COPY_B) COPY_VECTOR(b, B_LINES, B_LINE, vector)
+}
+#endif
+
 // NVIDIA ignores a cap on registers for a kernel that declares its group size.
 #if !REGISTERS
 __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 #endif
-kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global number* restrict partials) {
+kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global number* restrict partials MORE_SCRATCH) {
   local lanes storage[STAGES * STAGE_SIZE / VECTOR_WIDTH];
   local number* const stages = (local number*)storage;
 
   const int4 tile = own_tile(m, n);
   const int split = (uint)get_group_id(0) % SPLIT_K;
   const int2 extent = (int2)((int)n, (int)m) - tile.xy;
+  if (COPY_A) lda = COPY_PITCH(A_LINE);
+  if (COPY_B) ldb = COPY_PITCH(B_LINE);
+  a = COPY_A ? copy_of_a + tile.z * A_LINES * lda : MATRIX(a, (long)tile.z);
+  b = COPY_B ? copy_of_b + tile.z * B_LINES * ldb : MATRIX(b, (long)tile.z);
   Reader from_a, from_b;
-  start_reading(A_SLAB, MATRIX(a, (long)tile.z) + A_INDEX((long)tile.y, split * TILE_K), lda, extent.y, &from_a);
-  start_reading(B_SLAB, MATRIX(b, (long)tile.z) + B_INDEX(split * TILE_K, (long)tile.x), ldb, extent.x, &from_b);
+  start_reading(A_SLAB, a + A_INDEX((long)tile.y, split * TILE_K), lda, extent.y, &from_a);
+  start_reading(B_SLAB, b + B_INDEX(split * TILE_K, (long)tile.x), ldb, extent.x, &from_b);
 #define FETCH() (fetch(A_SLAB, false, 0, &from_a), fetch(B_SLAB, false, 0, &from_b))
 #define STASH(stage) (stash(A_SLAB, &from_a, stage), stash(B_SLAB, &from_b, (stage) + SLAB_SIZE(TILE_M)))
 

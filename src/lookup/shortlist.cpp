@@ -131,8 +131,8 @@ Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInf
   for (const StoredRow& row : rows) {
     try {
       Config config = config_from(row.trial.config, instance, device);
-      const bool is_last_resort = Scope(config, instance, device)(config.variant->preference).as_float() <= 0;
-      if (!is_new(config) || (is_last_resort && row.distance > 0)) continue;
+
+      if (!is_new(config) || (row.distance > 0 && is_last_resort(config, instance, device))) continue;
       prospects.push_back({std::move(config), row.match, row.stale,
                            row.match == Match::exact ? row.trial.seconds : std::nullopt, origin_of(row, device),
                            row.data});

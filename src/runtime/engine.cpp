@@ -167,7 +167,9 @@ const Plan* Engine::frugal_plan(Ready& ready) {
     if (!needs_scratch_unsplit(ready.prospect.config, ready.instance, workbench_.info())) return;
     Shortlist shortlist(sources_, ready.instance, workbench_.info());
     std::erase_if(shortlist.prospects, [&](const Prospect& prospect) {
-      return needs_scratch_unsplit(prospect.config, ready.instance, workbench_.info());
+      // Waiting for scratch is far quicker than a last resort.
+      return is_last_resort(prospect.config, ready.instance, workbench_.info()) ||
+             needs_scratch_unsplit(prospect.config, ready.instance, workbench_.info());
     });
     choose(shortlist, ready.instance,
            [&](const Prospect& prospect) { ready.frugal = make_plan(ready.instance, prospect); });

@@ -50,6 +50,10 @@ std::optional<Config> untuned_config(const Instance& instance, const DeviceInfo&
   return std::nullopt;
 }
 
+bool is_last_resort(const Config& config, const Instance& instance, const DeviceInfo& device) {
+  return Scope(config, instance, device)(config.variant->preference).as_float() <= 0;
+}
+
 Config config_from(const db::ConfigKey& stored, const Instance& instance, const DeviceInfo& device) {
   const std::vector<Variant>& variants = instance.operation().variants;
   const auto variant = std::ranges::find(variants, stored.variant, &Variant::name);
