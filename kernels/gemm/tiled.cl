@@ -166,15 +166,22 @@ INLINE void store(const number* sums, Output out, int2 room) {
 }
 
 // This group's tile: its first column and row, and its matrix. Groups go down a band of BAND tile rows before they
-// go across, so that those which run together share their slabs in the cache. Thin tiles at the edges come last,
-// where they fill the gaps that the whole ones leave.
+// go across, so that those which run together share their slabs in the cache. With THIN_EDGES the tiles at the
+// edges come first, as they take long but need little of the device.
 INLINE int4 own_tile(uint m, uint n) {
-  const uint rows = CEIL_DIV(m, TILE_M);
-  const uint tiles = rows * CEIL_DIV(n, TILE_N);
-  const uint columns = SKIP_IDLE_WARPS ? n / TILE_N : CEIL_DIV(n, TILE_N);
-  const uint index = (uint)get_group_id(0) / SPLIT_K / tiles;
-  const uint tile = (uint)get_group_id(0) / SPLIT_K % tiles;
-  if (SKIP_IDLE_WARPS && tile >= rows * columns) return (int4)(columns * TILE_N, (tile - rows * columns) * TILE_M, index, 0);
+  const uint all_rows = CEIL_DIV(m, TILE_M);
+  const uint all_columns = CEIL_DIV(n, TILE_N);
+  const uint index = (uint)get_group_id(0) / SPLIT_K / (all_rows * all_columns);
+  uint tile = (uint)get_group_id(0) / SPLIT_K % (all_rows * all_columns);
+  const uint rows = THIN_EDGES ? m / TILE_M : all_rows;
+  const uint columns = THIN_EDGES ? n / TILE_N : all_columns;
+  if (THIN_EDGES) {
+    const uint on_right = (all_columns - columns) * all_rows;
+    const uint on_edges = on_right + (all_rows - rows) * columns;
+    if (tile < on_right) return (int4)(columns * TILE_N, tile * TILE_M, index, 0);
+    if (tile < on_edges) return (int4)((tile - on_right) * TILE_N, rows * TILE_M, index, 0);
+    tile -= on_edges;
+  }
   const uint band_row = tile / (BAND * columns) * BAND;
   const uint band_rows = BAND == 1 ? 1 : min((uint)BAND, rows - band_row);
   const uint in_band = tile - band_row * columns;
@@ -232,7 +239,6 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
   const uint lane = (uint)get_local_id(0) % WARP;
   const int2 warp_corner = (int2)(warp % WARPS_N * LANES_N * WORK_N, warp / WARPS_N * LANES_M * WORK_M);
   const int2 corner = warp_corner + (int2)(lane / 2 % LANES_N, lane / 2 / LANES_N * 2 + lane % 2) * VECTOR_WIDTH;
-  const bool busy = !SKIP_IDLE_WARPS || (warp_corner.x < extent.x && warp_corner.y < extent.y);
 
 #define CARRIED(i) carried[get_group_id(0) * (TILE_M * TILE_N) + (i)*ITEMS + get_local_id(0)]
   number sums[WORK_M * WORK_N];
@@ -244,7 +250,9 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
   // While one slab is multiplied, the next is on its way from global memory. FETCH_EARLY asks for it before the
   // barrier, where a compiler cannot put that off. READ_AHEAD reads each depth's factors one depth early.
   Factors factors[2];
-  int slabs = ((int)k / TILE_K + SPLIT_K - 1 - split) / SPLIT_K;
+  const bool is_thin = THIN_EDGES && (extent.x <= TILE_N / 4 || extent.y <= TILE_M / 4);
+  const int piped_slabs = is_thin ? 0 : ((int)k / TILE_K + SPLIT_K - 1 - split) / SPLIT_K;
+  int slabs = piped_slabs;
   if (slabs > 0) {
     int stage = 0;
     FETCH();
@@ -255,11 +263,9 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
     do {
       slabs--;
       if (!FETCH_EARLY && slabs > 0) FETCH();
-      if (busy) {
-        UNROLLED for (int depth = 0; depth < TILE_K - READ_AHEAD; depth++) {
-          read_factors(stages + stage, corner, depth + READ_AHEAD, factors + (depth + READ_AHEAD) % 2);
-          multiply(factors + depth % 2, sums);
-        }
+      UNROLLED for (int depth = 0; depth < TILE_K - READ_AHEAD; depth++) {
+        read_factors(stages + stage, corner, depth + READ_AHEAD, factors + (depth + READ_AHEAD) % 2);
+        multiply(factors + depth % 2, sums);
       }
       if (STAGES == 1) barrier(CLK_LOCAL_MEM_FENCE);
       stage = (STAGES - 1) * STAGE_SIZE - stage;
@@ -273,17 +279,20 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
     } while (slabs > 0);
   }
 
-  const int depths = (int)k / TILE_K % SPLIT_K == split ? (int)k % TILE_K : 0;
-  if (depths > 0) {
+  // A plainer loop takes the ragged last slab, and all of a thin tile's, whose warps outside the matrix only copy.
+  const bool is_busy = warp_corner.x < extent.x && warp_corner.y < extent.y;
+  UNROLL_BY(1) for (int left = (int)k - (piped_slabs * SPLIT_K + split) * TILE_K; left > 0; left -= SPLIT_K * TILE_K) {
+    const int depths = min(left, TILE_K);
     fetch(A_SLAB, true, depths, &from_a);
     fetch(B_SLAB, true, depths, &from_b);
     barrier(CLK_LOCAL_MEM_FENCE);
     STASH(stages);
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL_BY(TAIL_UNROLL) for (int depth = 0; depth < depths; depth++) {
+    UNROLL_BY(TAIL_UNROLL) for (int depth = 0; depth < (is_busy ? depths : 0); depth++) {
       read_factors(stages, corner, depth, factors);
       multiply(factors, sums);
     }
+    if (!THIN_EDGES) break;
   }
 
   if (finishes) {

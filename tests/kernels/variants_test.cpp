@@ -69,19 +69,20 @@ Gemm random_gemm(Type type, bool aligned, Random& random) {
   return gemm;
 }
 
-class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tuple<std::string, Type>> {
+class Configs : public OnDevice {
  protected:
-  /// False where the variant has no config for the problem drawn, on any kind of device that this one can play.
-  bool run_random_case(bool aligned, Random& random) {
-    const BlasCase blas(context, random_gemm(std::get<Type>(GetParam()), aligned, random), aligned, random);
+  using Choose = std::function<std::optional<Config>(const Instance&)>;
+
+  /// False where no config is chosen.
+  bool run_case(const Gemm& shape, bool aligned, const Device& played, const Choose& choose, Random& random) {
+    const BlasCase blas(context, shape, aligned, random);
     Call call = call_of(*blas.gemm, catalog_.find("gemm"));
     for (std::size_t i = 0; i < call.problem.operation->buffers.size(); ++i) {
       std::int64_t& alignment = call.problem.values[call.problem.operation->buffers[i].alignment];
       alignment = std::min(alignment, alignment_of(call.operands.buffers[i].offset));
     }
     const Instance instance(call.problem);
-    const Device played = in_random_role(random);
-    const std::optional<Config> config = random_config(instance, played.info, random);
+    const std::optional<Config> config = choose(instance);
     if (!config) return false;
     // Printed at once, so that a crash names its case too.
     fmt::print(stderr, "{} as a {}: {}\n", to_string(call.problem), played.info.model().kind,
@@ -103,6 +104,51 @@ class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tu
     EXPECT_TRUE(result_with(slice) == whole) << fmt::format("slices of {} change the bits", fmt::join(slice, "x"));
     return true;
   }
+
+  /// A half or a third of each size, as far as the slicer's rules allow.
+  static Sizes random_slice(const Instance& instance, const Tiling& tiling, Random& random) {
+    Sizes slice = instance.sizes();
+    for (std::size_t size = 0; size < kMaxSizes; ++size) {
+      const bool is_summed = size == instance.operation().reduction;
+      const std::int64_t step = std::lcm(instance.grain(size), is_summed ? tiling.tile[size] : 1);
+      if (!tiling.uncut[size])
+        slice[size] = std::min(slice[size], round_up(ceil_div(slice[size], between(random, 2, 3)), step));
+    }
+    return slice;
+  }
+
+  Catalog catalog_;
+};
+
+TEST_F(Configs, OfTheTiledVariantAreRightOnThinEdgesAndOnCopies) {
+  Device played = device;
+  played.info.setting.device = {"gpu", "", "", "", 1};
+  Random random(1);
+  for (const Transpose transpose : {Transpose::no, Transpose::yes}) {
+    for (const char* parameters : {"SPLIT_K=1 COPY_A=0 COPY_B=0", "SPLIT_K=3 COPY_A=1 COPY_B=1"}) {
+      const Choose choose = [&](const Instance& instance) {
+        const std::string tile = "TILE_M=64 TILE_N=32 TILE_K=8 WORK_M=4 WORK_N=4 VECTOR_WIDTH=4 LANES_N=4 ";
+        const Config config = config_from({"tiled", "", tile + parameters}, instance, played.info);
+        EXPECT_NE(Scope(config, instance, played.info).build_options().find("THIN_EDGES=1"), std::string::npos);
+        return config;
+      };
+      run_case({.transpose_a = transpose, .transpose_b = transpose, .m = 131, .n = 99, .k = 101, .beta = 2}, false,
+               played, choose, random);
+    }
+  }
+}
+
+class EveryVariant : public Configs, public testing::WithParamInterface<std::tuple<std::string, Type>> {
+ protected:
+  /// False where the variant has no config for the problem drawn, on any kind of device that this one can play.
+  bool run_random_case(bool aligned, Random& random) {
+    const Device played = in_random_role(random);
+    return run_case(
+        random_gemm(std::get<Type>(GetParam()), aligned, random), aligned, played,
+        [&](const Instance& instance) { return random_config(instance, played.info, random); }, random);
+  }
+
+  [[nodiscard]] bool is_real_gpu() const { return !device.info.is_cpu() && device.info.setting.platform != "Oclgrind"; }
 
  private:
   /// A GPU is only itself. A CPU or a simulator can also run the kernels of the other kind.
@@ -134,23 +180,6 @@ class EveryVariant : public OnDevice, public testing::WithParamInterface<std::tu
     }
     return std::nullopt;
   }
-
-  /// A half or a third of each size, as far as the slicer's rules allow.
-  static Sizes random_slice(const Instance& instance, const Tiling& tiling, Random& random) {
-    Sizes slice = instance.sizes();
-    for (std::size_t size = 0; size < kMaxSizes; ++size) {
-      const bool is_summed = size == instance.operation().reduction;
-      const std::int64_t step = std::lcm(instance.grain(size), is_summed ? tiling.tile[size] : 1);
-      if (!tiling.uncut[size])
-        slice[size] = std::min(slice[size], round_up(ceil_div(slice[size], between(random, 2, 3)), step));
-    }
-    return slice;
-  }
-
- protected:
-  [[nodiscard]] bool is_real_gpu() const { return !device.info.is_cpu() && device.info.setting.platform != "Oclgrind"; }
-
-  Catalog catalog_;
 };
 
 TEST_P(EveryVariant, IsRightWholeAndGivesTheSameBitsInSlices) {
