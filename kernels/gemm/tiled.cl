@@ -165,9 +165,24 @@ INLINE void store(const number* sums, Output out, int2 room) {
   }
 }
 
+// Goes on with one sum in the same order as the tiles do, with many reads under way at once.
+INLINE number dot_product(global const element* a, long a_step, global const element* b, long b_step, int k, number sum) {
+  UNROLL_BY(4) for (int i = 0; i < k / VECTOR_WIDTH; i++, a += VECTOR_WIDTH * a_step, b += VECTOR_WIDTH * b_step) {
+    number of_a[VECTOR_WIDTH];
+    number of_b[VECTOR_WIDTH];
+    UNPACK(A_ALIGNED && !TRANSPOSE_A ? factor_lanes(VECTOR_AT(a), CONJUGATE_A) : gather(a, a_step, VECTOR_WIDTH, CONJUGATE_A), of_a);
+    UNPACK(B_ALIGNED && TRANSPOSE_B ? factor_lanes(VECTOR_AT(b), CONJUGATE_B) : gather(b, b_step, VECTOR_WIDTH, CONJUGATE_B), of_b);
+    UNROLLED for (int j = 0; j < VECTOR_WIDTH; j++) sum = multiply_add(of_a[j], of_b[j], sum);
+  }
+  UNROLL_BY(1) for (int j = 0; j < k % VECTOR_WIDTH; j++) {
+    sum = multiply_add(factor(a[j * a_step], CONJUGATE_A), factor(b[j * b_step], CONJUGATE_B), sum);
+  }
+  return sum;
+}
+
 // This group's tile: its first column and row, and its matrix. Groups go down a band of BAND tile rows before they
 // go across, so that those which run together share their slabs in the cache. With THIN_EDGES the tiles at the
-// edges come first, as they take long but need little of the device.
+// edges come first, where the others' last wave has gaps to absorb them.
 INLINE int4 own_tile(uint m, uint n) {
   const uint all_rows = CEIL_DIV(m, TILE_M);
   const uint all_columns = CEIL_DIV(n, TILE_N);
@@ -237,8 +252,8 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
 
   const uint warp = (uint)get_local_id(0) / WARP;
   const uint lane = (uint)get_local_id(0) % WARP;
-  const int2 warp_corner = (int2)(warp % WARPS_N * LANES_N * WORK_N, warp / WARPS_N * LANES_M * WORK_M);
-  const int2 corner = warp_corner + (int2)(lane / 2 % LANES_N, lane / 2 / LANES_N * 2 + lane % 2) * VECTOR_WIDTH;
+  const int2 corner = (int2)(warp % WARPS_N * LANES_N * WORK_N, warp / WARPS_N * LANES_M * WORK_M) +
+                      (int2)(lane / 2 % LANES_N, lane / 2 / LANES_N * 2 + lane % 2) * VECTOR_WIDTH;
 
 #define CARRIED(i) carried[get_group_id(0) * (TILE_M * TILE_N) + (i)*ITEMS + get_local_id(0)]
   number sums[WORK_M * WORK_N];
@@ -247,12 +262,22 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
     UNROLLED for (int i = 0; i < WORK_M * WORK_N; i++) sums[i] = CARRIED(i);
   }
 
+  // A tile with no more elements than items gives each item one, as a size just over whole tiles would otherwise cost
+  // another wave of full ones.
+  const int2 inside = min(extent, (int2)(TILE_N, TILE_M));
+  const bool is_thin = THIN_EDGES && inside.x * inside.y <= ITEMS;
+  if (is_thin && get_local_id(0) < inside.x * inside.y) {
+    const long row = tile.y + (uint)get_local_id(0) / inside.x;
+    const long column = tile.x + (uint)get_local_id(0) % inside.x;
+    sums[0] = dot_product(a + A_INDEX(row, 0), A_INDEX(0, 1L), b + B_INDEX(0, column), B_INDEX(1L, 0), k, sums[0]);
+    const Output out = OUTPUT((long)tile.z, split);
+    if (finishes) put(out, row, column, sums[0]);
+  }
+
   // While one slab is multiplied, the next is on its way from global memory. FETCH_EARLY asks for it before the
   // barrier, where a compiler cannot put that off. READ_AHEAD reads each depth's factors one depth early.
   Factors factors[2];
-  const bool is_thin = THIN_EDGES && (extent.x <= TILE_N / 4 || extent.y <= TILE_M / 4);
-  const int piped_slabs = is_thin ? 0 : ((int)k / TILE_K + SPLIT_K - 1 - split) / SPLIT_K;
-  int slabs = piped_slabs;
+  int slabs = is_thin ? 0 : ((int)k / TILE_K + SPLIT_K - 1 - split) / SPLIT_K;
   if (slabs > 0) {
     int stage = 0;
     FETCH();
@@ -279,26 +304,23 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
     } while (slabs > 0);
   }
 
-  // A plainer loop takes the ragged last slab, and all of a thin tile's, whose warps outside the matrix only copy.
-  const bool is_busy = warp_corner.x < extent.x && warp_corner.y < extent.y;
-  UNROLL_BY(1) for (int left = (int)k - (piped_slabs * SPLIT_K + split) * TILE_K; left > 0; left -= SPLIT_K * TILE_K) {
-    const int depths = min(left, TILE_K);
+  const int depths = !is_thin && (int)k / TILE_K % SPLIT_K == split ? (int)k % TILE_K : 0;
+  if (depths > 0) {
     fetch(A_SLAB, true, depths, &from_a);
     fetch(B_SLAB, true, depths, &from_b);
     barrier(CLK_LOCAL_MEM_FENCE);
     STASH(stages);
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLL_BY(TAIL_UNROLL) for (int depth = 0; depth < (is_busy ? depths : 0); depth++) {
+    UNROLL_BY(TAIL_UNROLL) for (int depth = 0; depth < depths; depth++) {
       read_factors(stages, corner, depth, factors);
       multiply(factors, sums);
     }
-    if (!THIN_EDGES) break;
   }
 
   if (finishes) {
     Output out = OUTPUT((long)tile.z, split);
     out.start += (tile.y + corner.y) * out.stride + tile.x + corner.x;
-    store(sums, out, extent - corner);
+    if (!is_thin) store(sums, out, extent - corner);
   } else {
     UNROLLED for (int i = 0; i < WORK_M * WORK_N; i++) CARRIED(i) = sums[i];
   }

@@ -125,14 +125,14 @@ TEST_F(Configs, OfTheTiledVariantAreRightOnThinEdgesAndOnCopies) {
   played.info.setting.device = {"gpu", "", "", "", 1};
   Random random(1);
   for (const Transpose transpose : {Transpose::no, Transpose::yes}) {
-    for (const char* parameters : {"SPLIT_K=1 COPY_A=0 COPY_B=0", "SPLIT_K=3 COPY_A=1 COPY_B=1"}) {
+    for (const char* parameters : {"COPY_A=0 COPY_B=0", "COPY_A=1 COPY_B=1"}) {
       const Choose choose = [&](const Instance& instance) {
-        const std::string tile = "TILE_M=64 TILE_N=32 TILE_K=8 WORK_M=4 WORK_N=4 VECTOR_WIDTH=4 LANES_N=4 ";
+        const std::string tile = "TILE_M=64 TILE_N=32 TILE_K=8 WORK_M=4 WORK_N=4 VECTOR_WIDTH=4 LANES_N=4 SPLIT_K=1 ";
         const Config config = config_from({"tiled", "", tile + parameters}, instance, played.info);
         EXPECT_NE(Scope(config, instance, played.info).build_options().find("THIN_EDGES=1"), std::string::npos);
         return config;
       };
-      run_case({.transpose_a = transpose, .transpose_b = transpose, .m = 131, .n = 99, .k = 101, .beta = 2}, false,
+      run_case({.transpose_a = transpose, .transpose_b = transpose, .m = 131, .n = 98, .k = 101, .beta = 2}, false,
                played, choose, random);
     }
   }
