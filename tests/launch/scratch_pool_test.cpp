@@ -16,6 +16,12 @@ class ScratchLoan : public OnDevice {
     gate = cl::UserEvent(context);
   }
 
+  // NVIDIA's driver never lets go of a context that has an unfinished user event.
+  void TearDown() override {
+    if (gate() != nullptr && gate.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
+      gate.setStatus(CL_COMPLETE);
+  }
+
   cl_mem borrow(const cl::CommandQueue& user, bool in_order, bool may_queue = false, std::int64_t bytes = kLoanBytes) {
     const ScratchPool::Loan loan = pool->borrow({&bytes, 1}, user(), in_order, may_queue);
     if (!loan) return nullptr;

@@ -124,6 +124,7 @@ TEST_F(Steps, ThatDoNotCompileGiveWayToTheNextVariant) {
 }
 
 TEST_F(Steps, ThatDoNotCompileAreReportedByFileAndLineWhereNoVariantIsLeft) {
+  if (device.info.model().vendor == "nvidia") GTEST_SKIP() << "NVIDIA's compiler ignores #line";
   edit(*this, "sums/staged.cl", "void publish", "void renamed");
   edit(*this, "sums/plain.cl", "get_global_id(0)", "mistake");
   EXPECT_THAT(error_of([&] { run_and_check(); }),

@@ -16,7 +16,13 @@
 namespace clhone::test {
 namespace {
 
-std::vector<std::string> assignments_with(const Environment& changes) {
+// Read at start-up, as some ICD loaders cut it short in place.
+const char* const kListedDrivers = std::getenv("OCL_ICD_FILENAMES");
+const std::string kStartingDrivers = kListedDrivers != nullptr ? kListedDrivers : "";
+
+std::vector<std::string> assignments_with(Environment changes) {
+  if (!kStartingDrivers.empty() && std::getenv("OCL_ICD_FILENAMES") == kListedDrivers)
+    changes.emplace("OCL_ICD_FILENAMES", kStartingDrivers);
   std::vector<std::string> assignments;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
