@@ -125,6 +125,9 @@ Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInf
     return std::tuple(row.match, row.data != sources.preferred(), row.remoteness, row.distance);
   });
 
+  // Another shape's winner says nothing against a variant that suits this one better.
+  const std::optional<Config> untuned = untuned_config(instance, device);
+  const double untuned_preference = untuned ? preference_of(*untuned, instance, device) : 0;
   const auto is_new = [&](const Config& config) {
     return std::ranges::count(prospects, config, &Prospect::config) == 0;
   };
@@ -132,7 +135,8 @@ Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInf
     try {
       Config config = config_from(row.trial.config, instance, device);
 
-      if (!is_new(config) || (row.distance > 0 && is_last_resort(config, instance, device))) continue;
+      if (!is_new(config) || (row.distance > 0 && preference_of(config, instance, device) < untuned_preference))
+        continue;
       prospects.push_back({std::move(config), row.match, row.stale,
                            row.match == Match::exact ? row.trial.seconds : std::nullopt, origin_of(row, device),
                            row.data});

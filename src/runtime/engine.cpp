@@ -168,7 +168,7 @@ const Plan* Engine::frugal_plan(Ready& ready) {
     Shortlist shortlist(sources_, ready.instance, workbench_.info());
     std::erase_if(shortlist.prospects, [&](const Prospect& prospect) {
       // Waiting for scratch is far quicker than a last resort.
-      return is_last_resort(prospect.config, ready.instance, workbench_.info()) ||
+      return preference_of(prospect.config, ready.instance, workbench_.info()) <= 0 ||
              needs_scratch_unsplit(prospect.config, ready.instance, workbench_.info());
     });
     choose(shortlist, ready.instance,

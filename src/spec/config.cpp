@@ -50,8 +50,8 @@ std::optional<Config> untuned_config(const Instance& instance, const DeviceInfo&
   return std::nullopt;
 }
 
-bool is_last_resort(const Config& config, const Instance& instance, const DeviceInfo& device) {
-  return Scope(config, instance, device)(config.variant->preference).as_float() <= 0;
+double preference_of(const Config& config, const Instance& instance, const DeviceInfo& device) {
+  return Scope(config, instance, device)(config.variant->preference).as_float();
 }
 
 Config config_from(const db::ConfigKey& stored, const Instance& instance, const DeviceInfo& device) {

@@ -28,8 +28,8 @@ std::vector<Config> default_configs(const Instance& instance, const DeviceInfo& 
 /// The first of them that the device allows.
 std::optional<Config> untuned_config(const Instance& instance, const DeviceInfo& device);
 
-/// Whether its variant's preference is 0: one that is there to be legal, not fast.
-bool is_last_resort(const Config& config, const Instance& instance, const DeviceInfo& device);
+/// How well its variant suits the problem. One of 0 is a last resort: there to be legal, not fast.
+double preference_of(const Config& config, const Instance& instance, const DeviceInfo& device);
 
 /// Checks a stored config against the spec and the device. A parameter takes its default where the config lacks
 /// it, or where its values follow from the sizes and the stored one is for others. Throws Error with the reason where
