@@ -122,13 +122,7 @@ void Database::add(std::span<const Trial> trials) {
 }
 
 void Database::begin_attempt(const Setting& setting, const ProblemKey& problem, const ConfigKey& config) {
-  add_and_begin_attempt({}, setting, problem, config);
-}
-
-void Database::add_and_begin_attempt(std::span<const Trial> trials, const Setting& setting, const ProblemKey& problem,
-                                     const ConfigKey& config) {
   Writer writer(connection());
-  store_trials(connection(), writer, trials);
   Query(connection(),
         "INSERT INTO attempts (contest, parameters, unfinished) VALUES (?,?,1) "
         "ON CONFLICT (contest, parameters) DO UPDATE SET unfinished = unfinished + 1",

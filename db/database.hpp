@@ -57,9 +57,6 @@ class Database {
 
   /// Durably notes that a config is about to run, so that one that takes the machine down is known afterwards.
   void begin_attempt(const Setting& setting, const ProblemKey& problem, const ConfigKey& config);
-  /// `add`, then `begin_attempt`, in one commit: half the waiting for the disk.
-  void add_and_begin_attempt(std::span<const Trial> trials, const Setting& setting, const ProblemKey& problem,
-                             const ConfigKey& config);
   /// Takes back one `begin_attempt`, for a run that was given up in good order.
   void withdraw_attempt(const Setting& setting, const ProblemKey& problem, const ConfigKey& config);
   /// How often each config began without a trial following.

@@ -148,12 +148,7 @@ void bench_small_jobs(const fs::path& folder) {
     database.begin_attempt(trial.setting, trial.problem, trial.config);
     database.add({&trial, 1});
   });
-  const auto joint_stores = sorted_times(100, [&] {
-    const Trial finished = trial;
-    database.add_and_begin_attempt({&finished, 1}, trial.setting, trial.problem, workload.next_config(trial).config);
-  });
-  fmt::print("an attempt and a trial, after 10000 of the problem: median {:.1f} ms in two commits, {:.1f} ms in one\n",
-             quantile(stores, 0.5) * 1e3, quantile(joint_stores, 0.5) * 1e3);
+  fmt::print("an attempt and a trial, after 10000 of the problem: median {:.1f} ms\n", quantile(stores, 0.5) * 1e3);
 }
 
 template <class Bench>

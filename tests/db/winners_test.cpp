@@ -125,7 +125,8 @@ TEST_F(Attempts, CountUntilATrialFollows) {
   database.withdraw_attempt(card, gemm(64), first.config);
   EXPECT_THAT(unfinished(), ElementsAre(std::pair(first.config, 2)));
   EXPECT_THAT(database.unfinished_attempts(card, gemm(8)), IsEmpty());
-  database.add_and_begin_attempt({&first, 1}, card, gemm(64), second);
+  database.add({&first, 1});
+  database.begin_attempt(card, gemm(64), second);
   EXPECT_THAT(unfinished(), ElementsAre(std::pair(second, 1)));
   EXPECT_THAT(lookup(), ElementsAre(first));
   for (int i = 0; i < 2; ++i) database.withdraw_attempt(card, gemm(64), second);
