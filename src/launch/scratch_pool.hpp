@@ -13,7 +13,7 @@ namespace clhone {
 /// Lends scratch buffers to calls, so that no two use the same one at once and memory stays bounded.
 class ScratchPool {
   struct Arena {
-    struct Slot {
+    struct Slot {  // NOLINT(bugprone-exception-escape): the bindings' assignments may throw.
       cl::Buffer buffer;
       std::int64_t bytes = 0;
     };

@@ -22,6 +22,7 @@ constexpr double kSecondsBeforeAskingAgain = 1;
 template <typename Result>
 Result memory_info(cl_mem memory, cl_mem_info name) {
   Result result{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some results are handles.
   check_status(clGetMemObjectInfo(memory, name, sizeof(Result), &result, nullptr), "clGetMemObjectInfo");
   return result;
 }

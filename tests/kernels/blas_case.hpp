@@ -39,7 +39,7 @@ class BlasCase {
 
  private:
   /// A batch of matrices as the product sees them: after any transpose.
-  struct Operand {
+  struct Operand {  // NOLINT(bugprone-exception-escape): the bindings' assignments may throw.
     std::int64_t rows = 0;
     std::int64_t columns = 0;
     bool conjugated = false;

@@ -128,7 +128,7 @@ TEST_F(Configs, OfTheTiledVariantAreRightOnThinEdgesAndOnCopies) {
     for (const char* parameters : {"COPY_A=0 COPY_B=0", "COPY_A=1 COPY_B=1"}) {
       const Choose choose = [&](const Instance& instance) {
         const std::string tile = "TILE_M=64 TILE_N=32 TILE_K=8 WORK_M=4 WORK_N=4 VECTOR_WIDTH=4 LANES_N=4 SPLIT_K=1 ";
-        const Config config = config_from({"tiled", "", tile + parameters}, instance, played.info);
+        Config config = config_from({"tiled", "", tile + parameters}, instance, played.info);
         EXPECT_NE(Scope(config, instance, played.info).build_options().find("THIN_EDGES=1"), std::string::npos);
         return config;
       };

@@ -1,8 +1,7 @@
 // Benching against the host's BLAS, and over a range of sizes.
-#include "tuner/measure/host_blas.hpp"
-
 #include "clhone/error.hpp"
 #include "tests/tuner/toy.hpp"
+#include "tuner/measure/host_blas.hpp"
 #include "tuner/measure/size_range.hpp"
 
 namespace clhone::test {
