@@ -161,7 +161,7 @@ class EveryVariant : public Configs, public testing::WithParamInterface<std::tup
     played.info.setting.device.kind = random() % 2 == 0 ? "cpu" : "gpu";
 
     played.info.max_work_group = std::min<std::int64_t>(played.info.max_work_group, is_small() ? 64 : 256);
-    if (is_small()) played.info.local_memory = 8 * 1024;
+    if (is_small()) played.info.local_memory = 9 * 1024;
     played.info.vector_width = std::int64_t{4} << random() % 3;
     return played;
   }
@@ -239,7 +239,13 @@ class VariantUnderOclgrind : public UnderOclgrind, public testing::WithParamInte
   }
 };
 
-TEST_P(VariantUnderOclgrind, HasNoRaceOrOverrun) { expect_no_finding({"--data-races", "--uniform-writes"}, "c32"); }
+TEST_P(VariantUnderOclgrind, HasNoRaceOrOverrun) {
+  Arguments options{"--data-races", "--uniform-writes"};
+  // This variant reads a local array of three dimensions through a flat pointer. The optimiser folds that into an
+  // index past the last dimension, which Oclgrind reports although it stays inside the array.
+  if (GetParam() == "columns") options.insert(options.end(), {"--build-options", "-cl-opt-disable"});
+  expect_no_finding(options, "c32");
+}
 
 // This search knows neither all the instructions of optimised code, nor the swizzles of complex numbers.
 TEST_P(VariantUnderOclgrind, ReadsNothingUninitialised) {
