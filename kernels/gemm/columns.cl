@@ -73,10 +73,12 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_columns(GEMM
     carried[get_global_id(0) * (WORK_M + 1) + WORK_M] = ragged_sum;
   }
   // The teams' sums meet in local memory, where each item then adds up single elements.
-  local lanes shared_sums[ITEMS_K][WORK_M][ITEMS_M];
-  FOR_EACH_VECTOR(i, WORK_M) shared_sums[item / ITEMS_M][i][item % ITEMS_M] = i == whole ? ragged_sum : sums[i];
+  local lanes shared_sums[ITEMS * WORK_M];
+  FOR_EACH_VECTOR(i, WORK_M) {
+    shared_sums[(item / ITEMS_M * WORK_M + i) * ITEMS_M + item % ITEMS_M] = i == whole ? ragged_sum : sums[i];
+  }
   if (ITEMS > 1) barrier(CLK_LOCAL_MEM_FENCE);
-  
+
   const Output out = OUTPUT(index, split);
   const int first_of_tile = first - item % ITEMS_M * VECTOR_WIDTH;
   const int rows = finishes ? min(TILE_M, (int)m - first_of_tile) : 0;

@@ -9,9 +9,24 @@
 // In portable code no barrier follows a return, even one that a whole group takes: PoCL 3.1 compiles that wrongly.
 #include "../common/types.cl"
 
+// Of a variant and its fallback exactly one writes C: the fallback if the flag holds the number of this call. A fallback
+// that is timed alone has no flag. Each kernel that may be part of such a pair starts by asking whether it IS_RELIEVED.
+#if RAISES_FLAG || AWAITS_FLAG
+#define FLAG_ARGUMENTS global long *flag, long call,
+#else
+#define FLAG_ARGUMENTS
+#endif
+#if RAISES_FLAG
+#define IS_RELIEVED (*flag == call)
+#elif AWAITS_FLAG
+#define IS_RELIEVED (flag != 0 && *flag != call)
+#else
+#define IS_RELIEVED false
+#endif
+
 // The `arguments` of operation.toml.
 #define GEMM_ARGUMENTS                                                                            \
-  long m, long n, long k, long batch, number alpha, number beta, global const long *places,       \
+  FLAG_ARGUMENTS long m, long n, long k, long batch, number alpha, number beta, global const long *places, \
       global const element *restrict a, long a_offset, long lda, long stride_a, long a_place,     \
       global const element *restrict b, long b_offset, long ldb, long stride_b, long b_place,     \
       global element *restrict c, long c_offset, long ldc, long stride_c, long c_place, long resumes, long finishes
@@ -111,7 +126,7 @@ INLINE number sum_of_splits(const int width, const int ways, bool exists, global
 // The specs keep the results of a split product far below 2^32 elements.
 kernel void gemm_reduce(GEMM_ARGUMENTS, global const number* carried, global const number* restrict partials MORE_SCRATCH) {
   local number sums[REDUCE_WAYS > 1 ? REDUCE_ITEMS : 1];
-  const uint outputs = batch * m * n;
+  const uint outputs = IS_RELIEVED ? 0 : batch * m * n;
   const uint output = get_group_id(0) * REDUCE_WIDTH + get_local_id(0) % REDUCE_WIDTH;
   const number sum = sum_of_splits(REDUCE_WIDTH, REDUCE_WAYS, output < outputs, partials + output, outputs, sums);
   if (output >= outputs || get_local_id(0) >= REDUCE_WIDTH) return;

@@ -7,7 +7,7 @@ kernel void gemm_reference(GEMM_ARGUMENTS, global number* restrict carried) {
   const long column = group % runs * GROUP_SIZE + get_local_id(0);
   const long row = group / runs % m;
   const long index = group / runs / m;
-  if (column >= n) return;
+  if (column >= n || IS_RELIEVED) return;
   a = MATRIX(a, index);
   b = MATRIX(b, index);
 

@@ -223,6 +223,7 @@ INLINE int4 own_tile(uint m, uint n) {
   }
 
 kernel void gemm_copy(GEMM_ARGUMENTS, global number* carried, global number* partials MORE_SCRATCH) {
+  if (IS_RELIEVED) return;
   const uint vector = get_global_id(0);
   if (COPY_A) COPY_VECTOR(a, A_LINES, A_LINE, vector)
   if (COPY_B) COPY_VECTOR(b, B_LINES, B_LINE, vector)
@@ -237,6 +238,7 @@ kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global n
   local lanes storage[STAGES * STAGE_SIZE / VECTOR_WIDTH];
   local number* const stages = (local number*)storage;
 
+  if (IS_RELIEVED) return;
   const int4 tile = own_tile(m, n);
   const int split = (uint)get_group_id(0) % SPLIT_K;
   const int2 extent = (int2)((int)n, (int)m) - tile.xy;

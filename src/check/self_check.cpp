@@ -15,7 +15,7 @@ constexpr std::string_view kPassed = "passed";
 constexpr std::string_view kUnderWay = "under way in ";
 
 void run_small_problem(Workbench& workbench, const Instance& small, const BuiltConfig& built, double max_launch) {
-  const Plan plan(workbench, small, built, Prober(workbench).slice(small, built, max_launch, std::nullopt));
+  const Plan plan(workbench, small, built, Prober(workbench).cut(small, built, max_launch, std::nullopt));
   Testbed testbed(workbench, workbench.make_queue(), small);
   ScratchPool scratch(workbench.context(), 0);
   testbed.check_all(
@@ -28,7 +28,7 @@ std::optional<std::string> self_check(Workbench& workbench, const Instance& inst
                                       double max_launch) {
   const db::Setting& setting = workbench.info().setting;
   const Scope scope(config, instance, workbench.info());
-  const Sizes sample = Slicer(instance, scope.tiling(), setting.device.compute_units).ragged_sample();
+  const Sizes sample = Slicer(instance, config, workbench.info()).ragged_sample();
   const std::string key = fmt::format("verdict\n{}\n{}\n{}\n{}\n{}", setting.device.name, setting.platform,
                                       setting.driver, config.variant->source_hash, scope.build_options());
   // A fault counts for every problem, and a pass only for those whose sample is the same.

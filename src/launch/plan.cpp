@@ -1,17 +1,9 @@
 #include "src/launch/plan.hpp"
 
 #include <algorithm>
-
-#include "src/support/numbers.hpp"
+#include <numeric>
 
 namespace clhone {
-
-Grid::Grid(const Step& step, const Scope& scope) : dimensions(static_cast<cl_uint>(step.local.size())) {
-  for (std::size_t axis = 0; axis < dimensions; ++axis) {
-    local.at(axis) = static_cast<std::size_t>(scope.integer(step.local[axis], 1));
-    global.at(axis) = static_cast<std::size_t>(scope.integer(step.groups[axis], 0)) * local.at(axis);
-  }
-}
 
 /// Puts the commands of one call on its queue, each after the one before.
 class Plan::Enqueuer {
@@ -35,22 +27,23 @@ class Plan::Enqueuer {
     }
   }
 
-  void enqueue_slice(const Sizes& start) {
-    const SliceKind& kind = plan_.kinds_[plan_.kind_at(start)];
+  void enqueue_slice(const Pass& pass, const Sizes& start) {
+    const Pass::SliceKind& kind = pass.kind_at(start);
     for (const auto& [index, bytes] : kind.zeroed) {
       constexpr cl_uchar zero = 0;
       submit("clEnqueueFillBuffer", clEnqueueFillBuffer, scratch_.buffer(index), &zero, sizeof zero, 0, bytes);
     }
-    for (const Launch& launch : kind.launches) {
-      const std::scoped_lock lock(plan_.program_->mutex());
+    for (const Pass::Launch& launch : kind.launches) {
+      const std::scoped_lock lock(pass.program().mutex());
       for (cl_uint i = 0; i < launch.arguments.size(); ++i) set_argument(*launch.kernel, i, launch.arguments[i], start);
       submit("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, launch.kernel->handle()(), launch.grid.dimensions,
              nullptr, launch.grid.global.data(), launch.grid.local.data());
       if (submission_.launches != nullptr) submission_.launches->push_back(last_);
     }
-    // A watchdog times a whole submission, and drivers merge launches that are not flushed.
-    check_status(clFlush(submission_.queue), "clFlush");
   }
+
+  // A watchdog times a whole submission, and drivers merge launches that are not flushed.
+  void flush() const { check_status(clFlush(submission_.queue), "clFlush"); }
 
   void finish() {
     if (submission_.done == nullptr) return;
@@ -70,7 +63,7 @@ class Plan::Enqueuer {
     waits_ = {&last_(), in_order_ ? 0U : 1U};
   }
 
-  void set_argument(Kernel& kernel, cl_uint position, const BoundArgument& argument, const Sizes& start) const {
+  void set_argument(Kernel& kernel, cl_uint position, const Pass::BoundArgument& argument, const Sizes& start) const {
     const auto set_integer = [&](cl_long value) { kernel.set_value(position, &value, sizeof value); };
     switch (argument.kind) {
       case Argument::Kind::buffer:
@@ -95,6 +88,10 @@ class Plan::Enqueuer {
         return kernel.set_buffer(position, scratch_ ? scratch_.buffer(argument.index) : nullptr);
       case Argument::Kind::integer:
         return set_integer(argument.value);
+      case Argument::Kind::flag:
+        return kernel.set_buffer(position, plan_.has_fallback_ ? scratch_.buffer(ScratchPool::kFlagSlot) : nullptr);
+      case Argument::Kind::call:
+        return set_integer(plan_.has_fallback_ ? scratch_.number() : 0);
     }
   }
 
@@ -109,77 +106,25 @@ class Plan::Enqueuer {
   cl::Event last_;
 };
 
-Plan::Plan(Workbench& workbench, const Instance& instance, const BuiltConfig& built, const Sizes& slice)
-    : workbench_(workbench),
-      program_(built.program),
-      views_(instance.views()),
-      whole_(instance.sizes()),
-      slice_(slice),
-      reduction_(instance.operation().reduction),
-      scratch_bytes_(ScratchPool::slot_of(built.config.variant->scratch.size(), false)) {
-  if (reduction_) cut_sizes_.push_back(*reduction_);
-  for (const View::Axis& axis : instance.output().axes) cut_sizes_.push_back(axis.size);
-  std::erase_if(cut_sizes_, [&](std::size_t size) { return slice_[size] >= whole_[size]; });
-
-  // Along each size, the first, second and last slices stand for all.
-  std::vector<Sizes> starts{Sizes{}};
-  for (const std::size_t size : cut_sizes_) {
-    const std::int64_t count = ceil_div(whole_[size], slice_[size]);
-    slice_count_ *= count;
-    for (Sizes start : std::vector(starts)) {
-      for (const std::int64_t index : {std::int64_t{1}, count - 1}) {
-        start[size] = index * slice_[size];
-        starts.push_back(start);
-      }
-    }
+Plan::Plan(Workbench& workbench, const Instance& instance, const BuiltConfig& built, const Cut& cut)
+    : workbench_(workbench), views_(instance.views()), has_fallback_(built.fallback != nullptr) {
+  passes_.emplace_back(instance, workbench.info(), built, cut.slice, Pass::Steps::ordinary);
+  slice_count_ = passes_.front().slice_count();
+  if (has_fallback_) {
+    if (slice_count_ > 1)
+      passes_.emplace(passes_.begin(), instance, workbench.info(), built, cut.slice, Pass::Steps::survey);
+    passes_.emplace_back(instance, workbench.info(), *built.fallback, cut.fallback_slice, Pass::Steps::ordinary);
   }
-  kinds_.resize(std::size_t{1} << (2 * cut_sizes_.size()));
-  Scope scope(built.config, instance, workbench.info());
-  for (const Sizes& start : starts) prepare_kind(start, instance, scope);
-  needs_scratch_ = std::ranges::any_of(scratch_bytes_, [](std::int64_t bytes) { return bytes > 0; });
+  // The passes run one after another, so they share their scratch.
+  for (const Pass& pass : passes_) {
+    scratch_bytes_.resize(std::max(scratch_bytes_.size(), pass.scratch_bytes().size()));
+    std::ranges::transform(pass.scratch_bytes(), scratch_bytes_, scratch_bytes_.begin(), std::ranges::max);
+  }
+  if (has_fallback_) scratch_bytes_[ScratchPool::kFlagSlot] = sizeof(cl_long);
+  needs_scratch_ = scratch_bytes() > 0;
 }
 
-std::size_t Plan::kind_at(const Sizes& start) const {
-  std::size_t kind = 0;
-  for (const std::size_t size : cut_sizes_) {
-    kind = 4 * kind + (start[size] > 0 ? 2 : 0) + (start[size] + slice_[size] >= whole_[size] ? 1 : 0);
-  }
-  return kind;
-}
-
-void Plan::prepare_kind(const Sizes& start, const Instance& instance, Scope& scope) {
-  Sizes sizes = whole_;
-  for (const std::size_t size : cut_sizes_) sizes[size] = std::min(slice_[size], whole_[size] - start[size]);
-  const bool resumes = reduction_ && start[*reduction_] > 0;
-  const bool finishes = !reduction_ || start[*reduction_] + sizes[*reduction_] == whole_[*reduction_];
-  scope.set_slice(sizes, resumes, finishes);
-
-  SliceKind kind;
-  const Variant& variant = scope.variant();
-  for (std::size_t i = 0; i < variant.scratch.size(); ++i) {
-    const std::int64_t bytes = scope.bytes_of(variant.scratch[i]);
-    const std::size_t slot = ScratchPool::slot_of(i, variant.scratch[i].kept_zero);
-    scratch_bytes_[slot] = std::max(scratch_bytes_[slot], bytes);
-    if (variant.scratch[i].zeroed && !resumes && bytes > 0) kind.zeroed.emplace_back(slot, bytes);
-  }
-  for (const Step& step : variant.steps) {
-    if (!scope(step.when).truthy()) continue;
-    Launch launch{&program_->kernel(step.kernel), Grid(step, scope), {}};
-    if (std::count(launch.grid.global.begin(), launch.grid.global.begin() + launch.grid.dimensions, 0) != 0) continue;
-    for (const Argument& argument : step.arguments) {
-      std::int64_t value = argument.value ? scope.integer(*argument.value, kPacked) : 0;
-      if (argument.kind == Argument::Kind::scalar) value = instance.scalar_type(argument.index).bytes;
-      const bool is_scratch = argument.kind == Argument::Kind::scratch;
-      launch.arguments.push_back({argument.kind,
-                                  is_scratch
-                                      ? ScratchPool::slot_of(argument.index, variant.scratch[argument.index].kept_zero)
-                                      : argument.index,
-                                  value});
-    }
-    kind.launches.push_back(std::move(launch));
-  }
-  kinds_[kind_at(start)] = std::move(kind);
-}
+std::int64_t Plan::scratch_bytes() const { return std::reduce(scratch_bytes_.begin(), scratch_bytes_.end()); }
 
 bool Plan::enqueue(const Operands& operands, const Submission& submission, bool may_queue) const {
   cl_command_queue_properties properties = 0;
@@ -192,14 +137,13 @@ bool Plan::enqueue(const Operands& operands, const Submission& submission, bool 
   if (needs_scratch_ && !scratch) return false;
 
   Enqueuer enqueuer(*this, operands, submission, in_order, scratch);
-  Sizes start{};
-  for (std::int64_t count = 0; count < slice_count_; ++count) {
-    enqueuer.enqueue_slice(start);
-    for (const std::size_t size : cut_sizes_) {
-      start[size] += slice_[size];
-      if (start[size] < whole_[size]) break;
-      start[size] = 0;
-    }
+  for (const Pass& pass : passes_) {
+    Sizes start{};
+    do {
+      enqueuer.enqueue_slice(pass, start);
+      // Of a config and its fallback only one takes any time, so whole they need no flush between them.
+      if (pass.slice_count() > 1 || &pass == &passes_.back()) enqueuer.flush();
+    } while (pass.advance(start));
   }
   enqueuer.finish();
   return true;

@@ -32,8 +32,22 @@ std::optional<double> profiled_seconds(const cl::Event& event) {
   return static_cast<double>(end - start) * 1e-9;
 }
 
-Slicer Prober::slicer_of(const Instance& instance, const Config& config) const {
-  return {instance, Scope(config, instance, workbench_.info()).tiling(), workbench_.info().model().compute_units};
+Cut Prober::completed(const Instance& instance, const BuiltConfig& built, double max_launch, const Sizes& slice) {
+  Cut whole{slice, instance.sizes()};
+  if (built.fallback) {
+    if (const std::tuple now(built.fallback->program, instance.sizes(), max_launch); now != fallback_case_) {
+      fallback_slice_ = cut(instance, *built.fallback, max_launch, std::nullopt).slice;
+      fallback_case_ = now;
+    }
+    whole.fallback_slice = fallback_slice_;
+  }
+  const auto scratch_of = [&](const Sizes& sizes) {
+    return Plan(workbench_, instance, built, {sizes, whole.fallback_slice}).scratch_bytes();
+  };
+  // A fallback leaves half of the cap to the variant that it stands in for.
+  const std::int64_t cap = workbench_.scratch().cap_bytes() / (built.takes_flag && !built.fallback ? 2 : 1);
+  whole.slice = Slicer(instance, built.config, workbench_.info()).within(cap, slice, scratch_of);
+  return whole;
 }
 
 Operands Prober::operands_for(const Instance& part) {
@@ -54,7 +68,7 @@ Operands Prober::operands_for(const Instance& part) {
 
 double Prober::time_of(const Instance& part, const BuiltConfig& built, int runs, double enough) {
   const Operands operands = operands_for(part);
-  const Plan plan(workbench_, part, built, part.sizes());
+  const Plan plan(workbench_, part, built, {part.sizes(), part.sizes()});
   double shortest = INFINITY;
   for (int run = 0; run < runs && !(shortest < enough); ++run) {
     std::vector<cl::Event> launches;
@@ -71,11 +85,11 @@ double Prober::time_of(const Instance& part, const BuiltConfig& built, int runs,
 }
 
 void Prober::warm_up(const Instance& instance, const BuiltConfig& built) {
-  time_of(instance.resized(slicer_of(instance, built.config).smallest()), built, 1, 0);
+  time_of(instance.resized(Slicer(instance, built.config, workbench_.info()).smallest()), built, 1, 0);
 }
 
 Pace Prober::probe(const Instance& instance, const BuiltConfig& built, double max_launch) {
-  const Slicer slicer = slicer_of(instance, built.config);
+  const Slicer slicer(instance, built.config, workbench_.info());
   const double whole_cost = slicer.cost(instance.sizes());
   const double goal = std::min(kSteadySeconds, target_for(max_launch) / 2);
   const double byte_cap = std::min(kMaxPartBytes, static_cast<double>(workbench_.info().max_allocation) / 2);
@@ -97,16 +111,17 @@ Pace Prober::probe(const Instance& instance, const BuiltConfig& built, double ma
     sizes = next;
     seconds = time_of(instance.resized(sizes), built, 3, goal / 2);
   }
-  return {slicer.slice(target / seconds * slicer.cost(sizes)), estimate(), seconds >= kSteadySeconds / 4};
+  return {completed(instance, built, max_launch, slicer.slice(target / seconds * slicer.cost(sizes))), estimate(),
+          seconds >= kSteadySeconds / 4};
 }
 
-Sizes Prober::slice(const Instance& instance, const BuiltConfig& built, double max_launch,
-                    std::optional<double> known_seconds) {
-  const Slicer slicer = slicer_of(instance, built.config);
+Cut Prober::cut(const Instance& instance, const BuiltConfig& built, double max_launch,
+                std::optional<double> known_seconds) {
+  const Slicer slicer(instance, built.config, workbench_.info());
   const double at_worst = known_seconds ? *known_seconds * kWorstStridePenalty * kShareOfLimit
                                         : slicer.cost(instance.sizes()) * kSlowestUnitSeconds;
-  if (at_worst <= target_for(max_launch)) return slicer.slice(INFINITY);
-  return probe(instance, built, max_launch).slice;
+  if (at_worst <= target_for(max_launch)) return completed(instance, built, max_launch, slicer.slice(INFINITY));
+  return probe(instance, built, max_launch).cut;
 }
 
 }  // namespace clhone

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "src/launch/plan.hpp"
@@ -11,7 +12,7 @@ namespace clhone {
 
 /// How a config is to run a problem.
 struct Pace {
-  Sizes slice;
+  Cut cut;
   double seconds;  ///< For the whole problem; an estimate on the high side.
   bool steady;     ///< The estimate comes from a part that was long enough to be close.
 };
@@ -20,21 +21,22 @@ struct Pace {
 /// its own.
 class Prober {
  public:
-  explicit Prober(Workbench& workbench) : workbench_(workbench), scratch_(workbench.context(), 0) {}
+  explicit Prober(Workbench& workbench)
+      : workbench_(workbench), scratch_(workbench.context(), workbench.scratch().cap_bytes()) {}
 
   /// A `max_launch` of 0 sets no limit.
   Pace probe(const Instance& instance, const BuiltConfig& built, double max_launch);
 
-  /// The slice alone. It runs nothing where the problem is small for any device, or `known_seconds`, measured for
+  /// The cut alone. It runs nothing where the problem is small for any device, or `known_seconds`, measured for
   /// this problem on this device, is far within the limit.
-  Sizes slice(const Instance& instance, const BuiltConfig& built, double max_launch,
-              std::optional<double> known_seconds);
+  Cut cut(const Instance& instance, const BuiltConfig& built, double max_launch, std::optional<double> known_seconds);
 
   /// Runs the smallest part once, for drivers that finish compiling at the first launch.
   void warm_up(const Instance& instance, const BuiltConfig& built);
 
  private:
-  [[nodiscard]] Slicer slicer_of(const Instance& instance, const Config& config) const;
+  /// Adds the fallback's slice, and keeps the scratch of both under the cap.
+  Cut completed(const Instance& instance, const BuiltConfig& built, double max_launch, const Sizes& slice);
   Operands operands_for(const Instance& part);
   /// The shortest of up to `runs` times; a run under `enough` is the last.
   double time_of(const Instance& part, const BuiltConfig& built, int runs, double enough);
@@ -44,6 +46,9 @@ class Prober {
   cl::CommandQueue queue_;
   std::array<cl::Buffer, kMaxBuffers> buffers_;
   std::array<std::int64_t, kMaxBuffers> bytes_{};
+  /// The fallback that was probed last, which all the configs of a variant share.
+  std::tuple<std::shared_ptr<const Program>, Sizes, double> fallback_case_;
+  Sizes fallback_slice_{};
 };
 
 /// How long a finished command of a profiling queue ran; nothing where the device's clock makes no sense.

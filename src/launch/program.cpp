@@ -20,10 +20,8 @@ std::string gist_of(std::string_view log) {
   return std::string(trimmed(log.substr(0, longest)));
 }
 
-cl::Program compile(const cl::Context& context, const Device& device, const std::string& source,
-                    const std::string& options) {
-  log::debug("building with " + options);
-  cl::Program program(context, source);
+/// Throws Rejection.
+cl::Program built(cl::Program program, const Device& device, const std::string& options) {
   cl_device_id handle = device.handle();
   // Without -w, some drivers print their warnings on the application's stderr.
   const cl_int status = clBuildProgram(program(), 1, &handle, (options + " -w").c_str(), nullptr, nullptr);
@@ -32,17 +30,26 @@ cl::Program compile(const cl::Context& context, const Device& device, const std:
   throw Rejection(db::Outcome::build_failed, gist.empty() ? describe(cl::Error(status, "clBuildProgram")) : gist);
 }
 
-/// A null program where the driver refuses the binary.
+/// Throws Rejection where the driver refuses the binary.
 cl::Program load(const cl::Context& context, const Device& device, const std::string& binary,
                  const std::string& options) {
   try {
-    cl::Program program(context, {device.handle}, cl::Program::Binaries{{binary.begin(), binary.end()}});
-    program.build({device.handle}, options.c_str());
-    return program;
-  } catch (const cl::Error& error) {
-    log::debug("building again, as the cached binary was refused: " + describe(error));
-    return {};
+    return built({context, {device.handle}, cl::Program::Binaries{{binary.begin(), binary.end()}}}, device, options);
+  } catch (const std::exception& error) {
+    throw Rejection(db::Outcome::build_failed, "the driver refuses its binary: " + describe(error));
   }
+}
+
+std::string transformed(std::string binary, std::span<const BinaryEdit> transform) {
+  for (const auto& [before, after] : transform) {
+    std::size_t at = binary.find(before);
+    if (at == std::string::npos) {
+      throw Rejection(db::Outcome::build_failed, fmt::format("its binary has no {:?} to transform", before));
+    }
+    for (; at != std::string::npos; at = binary.find(before, at + after.size()))
+      binary.replace(at, before.size(), after);
+  }
+  return binary;
 }
 
 /// The program has been built for one device, so at most one of its binaries has any bytes.
@@ -59,6 +66,12 @@ std::string binary_of(const cl::Program& program) {
 
 }  // namespace
 
+std::string text_of(std::span<const BinaryEdit> transform) {
+  std::string text;
+  for (const auto& [before, after] : transform) text += fmt::format("\n{:?} {:?}", before, after);
+  return text;
+}
+
 void Kernel::set_value(cl_uint position, const void* value, std::size_t bytes) {
   Bits bits{};
   std::memcpy(bits.data(), value, bytes);
@@ -74,17 +87,25 @@ void Kernel::set_buffer(cl_uint position, cl_mem buffer) {
 }
 
 Program::Program(const cl::Context& context, const Device& device, const std::string& source,
-                 const std::string& options, UserCache* cache) {
+                 const std::string& options, UserCache* cache, std::span<const BinaryEdit> transform) {
   const db::Setting& setting = device.info.setting;
-  const std::string key = fmt::format("binary\n{}\n{}\n{}\n{}\n{}\n{}", device.handle.getInfo<CL_DEVICE_NAME>(),
-                                      setting.device.architecture, setting.platform, setting.driver, options, source);
+  std::string key = fmt::format("binary\n{}\n{}\n{}\n{}\n{}\n{}", device.handle.getInfo<CL_DEVICE_NAME>(),
+                                setting.device.architecture, setting.platform, setting.driver, options, source);
+  key += text_of(transform);
   cl::Program program;
-  if (const auto binary = cache != nullptr ? cache->get(key) : std::nullopt) {
-    program = load(context, device, *binary, options);
+  try {
+    if (const auto binary = cache != nullptr ? cache->get(key) : std::nullopt) {
+      program = load(context, device, *binary, options);
+    }
+  } catch (const Rejection& rejection) {
+    log::debug(fmt::format("building a cached program again, as {}", rejection.what()));
   }
   if (program() == nullptr) {
-    program = compile(context, device, source, options);
-    if (const std::string binary = cache != nullptr ? binary_of(program) : ""; !binary.empty()) cache->put(key, binary);
+    log::debug("building with " + options);
+    program = built({context, source}, device, options);
+    const std::string binary = cache != nullptr || !transform.empty() ? transformed(binary_of(program), transform) : "";
+    if (!transform.empty()) program = load(context, device, binary, options);
+    if (cache != nullptr && !binary.empty()) cache->put(key, binary);
   }
   std::vector<cl::Kernel> kernels;
   program.createKernels(&kernels);

@@ -4,10 +4,12 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "src/device/device.hpp"
+#include "src/spec/operation.hpp"
 #include "src/support/user_cache.hpp"
 
 namespace clhone {
@@ -30,12 +32,15 @@ class Kernel {
   std::vector<std::optional<Bits>> arguments_ = decltype(arguments_)(handle_.getInfo<CL_KERNEL_NUM_ARGS>());
 };
 
+/// The same text for the same edits, and no other.
+std::string text_of(std::span<const BinaryEdit> transform);
+
 /// A built program and its kernels.
 class Program {
  public:
   /// Takes the binary from `cache`, or leaves it there, where one is given. Throws Rejection.
   Program(const cl::Context& context, const Device& device, const std::string& source, const std::string& options,
-          UserCache* cache);
+          UserCache* cache, std::span<const BinaryEdit> transform = {});
 
   /// Throws Rejection where there is none of that name.
   [[nodiscard]] Kernel& kernel(const std::string& name) const;

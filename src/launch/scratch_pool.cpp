@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace clhone {
 namespace {
@@ -28,10 +29,18 @@ void ScratchPool::mark_last_uses() {
 
 void ScratchPool::grow(Arena& arena, std::span<const std::int64_t> bytes) const {
   arena.slots.resize(std::max(arena.slots.size(), bytes.size()));
+  const auto needed = [&](std::size_t slot) { return slot < bytes.size() ? bytes[slot] : 0; };
+  std::int64_t total = 0;
+  for (std::size_t slot = 0; slot < arena.slots.size(); ++slot)
+    total += std::max(arena.slots[slot].bytes, needed(slot));
+  // What earlier calls needed must not take this one past the cap.
+  for (std::size_t slot = 0; slot < arena.slots.size() && total > cap_bytes_; ++slot) {
+    if (arena.slots[slot].bytes > needed(slot)) total -= std::exchange(arena.slots[slot], {}).bytes - needed(slot);
+  }
   for (std::size_t slot = 0; slot < bytes.size(); ++slot) {
     if (bytes[slot] <= arena.slots[slot].bytes) continue;
     const auto size = static_cast<std::size_t>(bytes[slot]);
-    std::vector<std::byte> zeros(slot == slot_of(slot / 2, true) ? size : 0);
+    std::vector<std::byte> zeros(slot % 2 == 1 ? size : 0);
     arena.slots[slot] = {zeros.empty()
                              ? cl::Buffer(context_, CL_MEM_READ_WRITE, size)
                              : cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, zeros.data()),
@@ -74,6 +83,7 @@ ScratchPool::Loan ScratchPool::borrow(std::span<const std::int64_t> bytes, cl_co
     arena->unmarked_user = in_order ? cl::CommandQueue(queue, true) : cl::CommandQueue();
   arena->queue = queue;
   arena->lent = true;
+  ++arena->loans;
   return {*this, &*arena};
 }
 

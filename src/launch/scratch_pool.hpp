@@ -23,6 +23,7 @@ class ScratchPool {
     /// Events slow a launch down, so an in-order queue's uses have none until another queue wants the arena.
     cl::CommandQueue unmarked_user;
     cl::Event last_use;
+    std::int64_t loans = 0;
     bool lent = false;
   };
 
@@ -37,6 +38,8 @@ class ScratchPool {
 
     explicit operator bool() const { return arena_ != nullptr; }
     [[nodiscard]] cl_mem buffer(std::size_t slot) const { return arena_->slots[slot].buffer(); }
+    /// Positive, and different for each loan of these buffers.
+    [[nodiscard]] std::int64_t number() const { return arena_->loans; }
     /// The borrower waits for this event, if there is one, and replaces it with its own last: with none, if it is
     /// on an in-order queue and makes none.
     [[nodiscard]] cl::Event& last_use() const { return arena_->last_use; }
@@ -49,14 +52,18 @@ class ScratchPool {
   /// Where a variant's scratch goes among an arena's buffers. Those that kernels keep zero start so, and are
   /// shared with no others.
   static constexpr std::size_t slot_of(std::size_t scratch, bool kept_zero) {
-    return 2 * scratch + (kept_zero ? 1 : 0);
+    return 2 + 2 * scratch + (kept_zero ? 1 : 0);
   }
+  /// It starts zero too. A flag is raised by writing the loan's number there, so it never has to be lowered.
+  static constexpr std::size_t kFlagSlot = 1;
 
   ScratchPool(cl::Context context, std::int64_t cap_bytes) : context_(std::move(context)), cap_bytes_(cap_bytes) {}
 
   /// Buffers of at least these sizes, by slot: those that an in-order queue used last, or idle ones, or new ones up to
   /// the cap. Failing that, with `may_queue` the ones that have been busy longest, and without it an empty loan.
   Loan borrow(std::span<const std::int64_t> bytes, cl_command_queue queue, bool in_order, bool may_queue);
+
+  [[nodiscard]] std::int64_t cap_bytes() const { return cap_bytes_; }
 
  private:
   void mark_last_uses();

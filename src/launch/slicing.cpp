@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "src/support/numbers.hpp"
 
@@ -30,6 +31,9 @@ Slicer::Slicer(const Instance& instance, const Tiling& tiling, std::int64_t comp
   }
   for (const View::Axis& axis : instance.output().axes) output_.push_back(axis.size);
 }
+
+Slicer::Slicer(const Instance& instance, const Config& config, const DeviceInfo& device)
+    : Slicer(instance, Scope(config, instance, device).tiling(), device.model().compute_units) {}
 
 double Slicer::tiles_in(const Sizes& sizes) const {
   double tiles = 1;
@@ -83,6 +87,25 @@ Sizes Slicer::slice(double budget) const {
     sizes[longest] = ceil_div(grains(longest), 2) * grain_[longest];
   }
   return sizes;
+}
+
+Sizes Slicer::within(std::int64_t cap, Sizes slice, const std::function<std::int64_t(const Sizes&)>& scratch_of) const {
+  std::vector<std::size_t> cuttable = output_;
+  if (reduction_) cuttable.push_back(*reduction_);
+  for (std::int64_t bytes = scratch_of(slice); bytes > cap;) {
+    std::vector<std::tuple<double, std::int64_t, Sizes>> halves;
+    for (const std::size_t size : cuttable) {
+      Sizes half = slice;
+      half[size] = round_up(ceil_div(slice[size], 2), step_[size]);
+      if (half[size] >= slice[size]) continue;
+      const double slices = static_cast<double>(slice[size]) / static_cast<double>(half[size]);
+      if (const std::int64_t less = scratch_of(half); less < bytes)
+        halves.emplace_back(cost(half) * slices, less, half);
+    }
+    if (halves.empty()) break;
+    std::tie(std::ignore, bytes, slice) = std::ranges::min(halves);
+  }
+  return slice;
 }
 
 Sizes Slicer::smallest() const {

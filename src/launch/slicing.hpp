@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
+#include "src/spec/config.hpp"
 #include "src/spec/instance.hpp"
 #include "src/spec/scope.hpp"
 
@@ -12,6 +14,7 @@ namespace clhone {
 class Slicer {
  public:
   Slicer(const Instance& instance, const Tiling& tiling, std::int64_t compute_units);
+  Slicer(const Instance& instance, const Config& config, const DeviceInfo& device);
 
   /// In units that take the same time whatever the sizes: the work of the busiest compute unit, where each takes
   /// whole tiles of the output in turn.
@@ -20,6 +23,11 @@ class Slicer {
   /// The largest slice that costs at most `budget`, or else the smallest there is. The output is cut first, down to
   /// a tile for each compute unit; then the reduction, at multiples of its tile; then the tiles themselves.
   [[nodiscard]] Sizes slice(double budget) const;
+
+  /// Halves a slice, each time along the size where that costs least, until it needs at most `cap` of scratch or
+  /// no halving helps.
+  [[nodiscard]] Sizes within(std::int64_t cap, Sizes slice,
+                             const std::function<std::int64_t(const Sizes&)>& scratch_of) const;
 
   /// The smallest part of the problem that a program built for the whole can run.
   [[nodiscard]] Sizes smallest() const;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "src/launch/rejection.hpp"
-#include "src/spec/scope.hpp"
 #include "src/support/text.hpp"
 
 namespace clhone {
@@ -11,8 +10,12 @@ namespace {
 
 constexpr std::size_t kKeptPrograms = 128;
 
-std::int64_t scratch_cap(const DeviceInfo& device) {
-  return std::max<std::int64_t>(256 << 20, device.global_memory / 50);
+Config fallback_config(const std::string& name, const Instance& instance, const DeviceInfo& device) {
+  try {
+    return config_from({.variant = name}, instance, device);
+  } catch (const Error& error) {
+    throw Rejection(db::Outcome::exceeds_limits, fmt::format("its fallback {} cannot run: {}", name, error.what()));
+  }
 }
 
 void require_within_limits(const Step& step, const cl::Kernel& kernel, const Scope& scope, const Device& device) {
@@ -29,15 +32,15 @@ void require_within_limits(const Step& step, const cl::Kernel& kernel, const Sco
             "work-items in a group");
   }
   require(static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle)),
-          device.info.local_memory, "bytes of local memory");
+          scope.local_memory_limit(), "bytes of local memory");
 }
 
 }  // namespace
 
-Workbench::Workbench(cl::Context context, Device device)
+Workbench::Workbench(cl::Context context, Device device, std::optional<std::int64_t> max_scratch)
     : context_(std::move(context)),
       device_(std::move(device)),
-      scratch_(context_, scratch_cap(device_.info)),
+      scratch_(context_, max_scratch.value_or(std::max<std::int64_t>(256 << 20, device_.info.global_memory / 50))),
       programs_(kKeptPrograms) {}
 
 cl::CommandQueue Workbench::make_queue(cl_command_queue_properties properties) const {
@@ -45,20 +48,35 @@ cl::CommandQueue Workbench::make_queue(cl_command_queue_properties properties) c
 }
 
 std::shared_ptr<const Program> Workbench::program(const std::string& source, const std::string& options,
-                                                  Binaries binaries) {
-  return programs_.get(hash_of(source) + options, [&] {
+                                                  Binaries binaries, std::span<const BinaryEdit> transform) {
+  return programs_.get(hash_of(source) + options + text_of(transform), [&] {
     return std::make_shared<const Program>(context_, device_, source, options,
-                                           binaries == Binaries::cached ? &cache_ : nullptr);
+                                           binaries == Binaries::cached ? &cache_ : nullptr, transform);
   });
+}
+
+BuiltConfig Workbench::build_alone(const Config& config, const Scope& scope, const char* more_options,
+                                   Binaries binaries) {
+  const Variant& variant = *config.variant;
+  BuiltConfig built{config, program(variant.source, scope.build_options() + more_options, binaries, variant.transform)};
+  for (const Step& step : variant.steps) {
+    if (scope(step.when).truthy())
+      require_within_limits(step, built.program->kernel(step.kernel).handle(), scope, device_);
+  }
+  return built;
 }
 
 BuiltConfig Workbench::build(const Config& config, const Instance& instance, Binaries binaries) {
   const Scope scope(config, instance, info());
-  BuiltConfig built{config, program(config.variant->source, scope.build_options(), binaries)};
-  for (const Step& step : config.variant->steps) {
-    if (scope(step.when).truthy())
-      require_within_limits(step, built.program->kernel(step.kernel).handle(), scope, device_);
-  }
+  const std::string name = scope.fallback_name();
+  if (name.empty()) return build_alone(config, scope, "", binaries);
+
+  const Config other = fallback_config(name, instance, info());
+  BuiltConfig built = build_alone(config, scope, " -DRAISES_FLAG=1", binaries);
+  // Every config of the variant shares it, so its binary is worth keeping even while tuning.
+  BuiltConfig fallback = build_alone(other, Scope(other, instance, info()), " -DAWAITS_FLAG=1", Binaries::cached);
+  built.takes_flag = fallback.takes_flag = true;
+  built.fallback = std::make_shared<const BuiltConfig>(std::move(fallback));
   return built;
 }
 

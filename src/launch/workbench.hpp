@@ -7,6 +7,7 @@
 #include "src/launch/program.hpp"
 #include "src/launch/scratch_pool.hpp"
 #include "src/spec/config.hpp"
+#include "src/spec/scope.hpp"
 #include "src/support/once_map.hpp"
 #include "src/support/user_cache.hpp"
 
@@ -17,6 +18,8 @@ namespace clhone {
 struct BuiltConfig {
   Config config;
   std::shared_ptr<const Program> program;
+  std::shared_ptr<const BuiltConfig> fallback{};
+  bool takes_flag = false;  ///< It has a fallback, or is one.
 };
 
 /// One device of a context, with the programs and scratch that its plans share. Safe from several threads.
@@ -24,7 +27,8 @@ class Workbench {
  public:
   enum class Binaries { cached, uncached };
 
-  Workbench(cl::Context context, Device device);
+  /// Without `max_scratch` the cap is 256 MiB or 2% of the device's memory, whichever is more.
+  Workbench(cl::Context context, Device device, std::optional<std::int64_t> max_scratch = std::nullopt);
 
   [[nodiscard]] const cl::Context& context() const { return context_; }
   [[nodiscard]] const Device& device() const { return device_; }
@@ -36,11 +40,14 @@ class Workbench {
   [[nodiscard]] cl::CommandQueue make_queue(cl_command_queue_properties properties = 0) const;
 
   /// Throws Rejection.
-  std::shared_ptr<const Program> program(const std::string& source, const std::string& options, Binaries binaries);
+  std::shared_ptr<const Program> program(const std::string& source, const std::string& options, Binaries binaries,
+                                         std::span<const BinaryEdit> transform = {});
   /// Throws Rejection, also where the built kernels allow less than the config's launches need.
   BuiltConfig build(const Config& config, const Instance& instance, Binaries binaries);
 
  private:
+  BuiltConfig build_alone(const Config& config, const Scope& scope, const char* more_options, Binaries binaries);
+
   cl::Context context_;
   Device device_;
   ScratchPool scratch_;

@@ -41,8 +41,9 @@ void note_alignments(Problem& problem, const Operands& operands) {
 
 bool needs_scratch_unsplit(const Config& config, const Instance& instance, const DeviceInfo& device) {
   const Scope scope(config, instance, device);
-  return std::ranges::any_of(config.variant->scratch,
-                             [&](const Scratch& scratch) { return scope.bytes_of(scratch) > 0; });
+  return !scope.fallback_name().empty() || std::ranges::any_of(config.variant->scratch, [&](const Scratch& scratch) {
+    return scope.bytes_of(scratch) > 0;
+  });
 }
 
 Choice choice_of(const Prospect& chosen, const Instance& instance, const DeviceInfo& device,
@@ -60,7 +61,7 @@ Choice choice_of(const Prospect& chosen, const Instance& instance, const DeviceI
     choice.parameters.emplace(variant.parameters[i].name, define_text(chosen.config.values[i]));
   }
   for (const Step& step : variant.steps) {
-    if (!scope(step.when).truthy()) continue;
+    if (step.survey || !scope(step.when).truthy()) continue;
     const Grid grid(step, scope);
     choice.steps.push_back({step.kernel,
                             {grid.global.begin(), grid.global.begin() + grid.dimensions},
@@ -97,11 +98,12 @@ std::size_t Engine::ProblemHash::operator()(const Problem& problem) const {
 }
 
 Engine::Engine(const cl::Context& context, const Device& device, const Options& options)
-    : workbench_(context, device),
+    : workbench_(context, device, options.max_scratch),
       sources_(options),
       max_launch_(options.max_launch ? options.max_launch->count() : max_launch_from_environment()),
       ready_(kKeptPlans) {
   if (!(max_launch_ >= 0)) fail("max_launch is {} s, but must not be negative", max_launch_);
+  if (options.max_scratch.value_or(0) < 0) fail("max_scratch is {}, but must not be negative", *options.max_scratch);
   if (const auto file = os::environment("CLHONE_RECORD")) record_file_ = std::filesystem::absolute(path_from(*file));
 }
 
@@ -110,9 +112,11 @@ Engine::~Engine() = default;
 const Prospect* Engine::choose(Shortlist& shortlist, const Instance& instance, const Adopt& adopt) {
   for (const Prospect& prospect : shortlist.prospects) {
     const std::string name = fmt::format("{}, {}", to_string(prospect.config), prospect.origin);
+    const bool is_unproven =
+        prospect.stale || (prospect.match == Match::defaults && prospect.config.variant->needs_self_check());
     std::optional<std::string> fault;
     try {
-      if (prospect.stale) fault = self_check(workbench_, instance, prospect.config, max_launch_);
+      if (is_unproven) fault = self_check(workbench_, instance, prospect.config, max_launch_);
       if (!fault) adopt(prospect);
     } catch (const Rejection& rejection) {
       fault = rejection.what();
@@ -120,9 +124,8 @@ const Prospect* Engine::choose(Shortlist& shortlist, const Instance& instance, c
       fault = describe(error);
       log::warning(fmt::format("going on without {}: {}", to_string(prospect.config), *fault));
     }
-    shortlist.notes.push_back(
-        fault ? fmt::format("passed over {}: {}", name, *fault)
-              : fmt::format("chose {}{}", name, prospect.stale ? "; it passed its self-check" : ""));
+    shortlist.notes.push_back(fault ? fmt::format("passed over {}: {}", name, *fault)
+                                    : fmt::format("chose {}{}", name, is_unproven ? "; it passed its self-check" : ""));
     log::info(shortlist.notes.back());
     if (!fault) return &prospect;
   }
@@ -131,9 +134,9 @@ const Prospect* Engine::choose(Shortlist& shortlist, const Instance& instance, c
 
 std::unique_ptr<const Plan> Engine::make_plan(const Instance& instance, const Prospect& prospect) {
   const BuiltConfig built = workbench_.build(prospect.config, instance, Workbench::Binaries::cached);
-  const Sizes slice =
-      Prober(workbench_).slice(instance, built, max_launch_, prospect.stale ? std::nullopt : prospect.seconds);
-  return std::make_unique<const Plan>(workbench_, instance, built, slice);
+  const Cut cut =
+      Prober(workbench_).cut(instance, built, max_launch_, prospect.stale ? std::nullopt : prospect.seconds);
+  return std::make_unique<const Plan>(workbench_, instance, built, cut);
 }
 
 std::shared_ptr<Engine::Ready> Engine::make_ready(const Problem& problem) {

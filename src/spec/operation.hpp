@@ -27,7 +27,7 @@ struct NamedExpression {
 };
 
 struct Argument {
-  enum class Kind { buffer, offset, places, place, scalar, scratch, integer };
+  enum class Kind { buffer, offset, places, place, scalar, scratch, integer, flag, call };
 
   Kind kind;
   std::size_t index = 0;            ///< Of the buffer, scalar or scratch.
@@ -40,6 +40,7 @@ struct Step {
   std::vector<Expression> local;
   std::vector<Expression> groups;
   std::vector<Argument> arguments;
+  bool survey = false;  ///< It settles the flag of a call in several slices, before any other step runs.
 };
 
 struct Parameter {
@@ -61,6 +62,12 @@ struct Scratch {
   bool kept_zero = false;  ///< It starts zero, and every slice leaves it so.
 };
 
+/// Every `before` in a program's binary becomes `after`.
+struct BinaryEdit {
+  std::string before;
+  std::string after;
+};
+
 /// One way to compute an operation. Its expressions use the operation's names, then its parameters and variables.
 struct Variant {
   std::string name;
@@ -79,6 +86,13 @@ struct Variant {
   std::array<bool, kMaxSizes> uncut{};
   std::vector<Scratch> scratch;
   std::vector<Step> steps;
+  /// The name of the variant whose defaults run in this one's place when a step raises the flag, or ''.
+  std::optional<Expression> fallback;
+  std::vector<BinaryEdit> transform;
+  std::optional<Expression> local_memory_limit;  ///< In place of the one that the driver reports.
+
+  /// It relies on what no driver promises.
+  [[nodiscard]] bool needs_self_check() const { return !transform.empty() || local_memory_limit; }
 };
 
 struct Trait {

@@ -33,8 +33,8 @@ std::optional<Objection> find_objection(const Scope& scope) {
   for (const Expression& constraint : variant.constraints) {
     if (!scope(constraint).truthy()) return Objection{Reason::constraint, &constraint};
   }
-  if (const std::int64_t bytes = scope.integer(variant.local_bytes, 0); bytes > device.local_memory) {
-    return Objection{Reason::local_memory, nullptr, bytes, device.local_memory};
+  if (const std::int64_t bytes = scope.integer(variant.local_bytes, 0); bytes > scope.local_memory_limit()) {
+    return Objection{Reason::local_memory, nullptr, bytes, scope.local_memory_limit()};
   }
   for (const Step& step : variant.steps) {
     if (!scope(step.when).truthy()) continue;

@@ -127,4 +127,10 @@ std::int64_t Scope::bytes_of(const Scratch& scratch) const {
          element_type((*this)(scratch.type).as_string()).bytes;
 }
 
+std::int64_t Scope::local_memory_limit() const {
+  return variant_->local_memory_limit ? integer(*variant_->local_memory_limit, 0) : device_->local_memory;
+}
+
+std::string Scope::fallback_name() const { return variant_->fallback ? (*this)(*variant_->fallback).as_string() : ""; }
+
 }  // namespace clhone

@@ -45,6 +45,9 @@ class Scope {
   [[nodiscard]] std::string build_options() const;
   [[nodiscard]] Tiling tiling() const;
   [[nodiscard]] std::int64_t bytes_of(const Scratch& scratch) const;
+  [[nodiscard]] std::int64_t local_memory_limit() const;
+  /// Empty where it has none here.
+  [[nodiscard]] std::string fallback_name() const;
 
  private:
   void evaluate_variables(bool depending_on_parameters);

@@ -116,7 +116,7 @@ class VariantReader {
 
   Variant read() {
     spec_.allow_only({"source", "applies", "preference", "local_bytes", "options", "constraints", "parameters",
-                      "variables", "defines", "tile", "uncut", "scratch", "steps"});
+                      "variables", "defines", "tile", "uncut", "scratch", "steps", "fallback", "transform", "limits"});
     for (const SpecEntry& entry : spec_["parameters"].members()) declare(names_, entry, entry.identifier(true));
     first_variable_ = names_.size();
     read_variables();
@@ -131,6 +131,7 @@ class VariantReader {
                     .groups_per_tile = spec_["tile"]["groups"].expression(names_, "1")};
     read_build(variant);
     read_launches(variant);
+    read_vendor_keys(variant);
     variant.source_hash = hash_of(variant.source + hashed_).substr(0, 16);
     return variant;
   }
@@ -215,15 +216,32 @@ class VariantReader {
     }
 
     for (const SpecEntry& entry : spec_["steps"].elements()) {
-      entry.allow_only({"kernel", "when", "local", "groups", "arguments"});
-      Step step{entry["kernel"].identifier(), hashed(entry["when"].expression(names_, "True")),
-                all_hashed(entry["local"]), all_hashed(entry["groups"]), read_arguments(entry["arguments"], variant)};
+      entry.allow_only({"kernel", "when", "local", "groups", "arguments", "survey"});
+      Step step{
+          entry["kernel"].identifier(), hashed(entry["when"].expression(names_, "True")), all_hashed(entry["local"]),
+          all_hashed(entry["groups"]),  read_arguments(entry["arguments"], variant),      entry["survey"].flag()};
       limit_count(entry["local"], step.local.size(), 1, kMaxAxes);
       limit_count(entry["groups"], step.groups.size(), step.local.size(), step.local.size());
       hashed_ += '\n' + step.kernel;
       variant.steps.push_back(std::move(step));
     }
     if (variant.steps.empty()) spec_["steps"].complain("is missing");
+  }
+
+  void read_vendor_keys(Variant& variant) {
+    if (spec_["fallback"]) variant.fallback = hashed(spec_["fallback"].expression(names_));
+    if (variant.fallback && std::ranges::none_of(variant.steps, &Step::survey)) {
+      spec_["fallback"].complain("needs a step with survey = true, to settle the flag of a call in several slices");
+    }
+    for (const SpecEntry& entry : spec_["transform"].elements()) {
+      entry.allow_only({"before", "after"});
+      const BinaryEdit& edit =
+          variant.transform.emplace_back(BinaryEdit{entry["before"].text(), entry["after"].text()});
+      if (edit.before.empty()) entry["before"].complain("is empty");
+      hashed_ += '\n' + edit.before + '\n' + edit.after;
+    }
+    spec_["limits"].allow_only({"local_memory"});
+    if (const SpecEntry limit = spec_["limits"]["local_memory"]) variant.local_memory_limit = limit.expression(names_);
   }
 
   /// A step's own list, or else the operation's followed by all scratch.

@@ -95,7 +95,7 @@ class Configs : public OnDevice {
     const BuiltConfig built = workbench.build(*config, instance, Workbench::Binaries::uncached);
     const auto result_with = [&](const Sizes& slice) {
       blas.reset(queue);
-      Plan(workbench, instance, built, slice).enqueue(call.operands, {.queue = queue()});
+      Plan(workbench, instance, built, {slice, instance.sizes()}).enqueue(call.operands, {.queue = queue()});
       return blas.output(queue);
     };
     const std::vector<std::byte> whole = result_with(instance.sizes());
@@ -239,13 +239,7 @@ class VariantUnderOclgrind : public UnderOclgrind, public testing::WithParamInte
   }
 };
 
-TEST_P(VariantUnderOclgrind, HasNoRaceOrOverrun) {
-  Arguments options{"--data-races", "--uniform-writes"};
-  // This variant reads a local array of three dimensions through a flat pointer. The optimiser folds that into an
-  // index past the last dimension, which Oclgrind reports although it stays inside the array.
-  if (GetParam() == "columns") options.insert(options.end(), {"--build-options", "-cl-opt-disable"});
-  expect_no_finding(options, "c32");
-}
+TEST_P(VariantUnderOclgrind, HasNoRaceOrOverrun) { expect_no_finding({"--data-races", "--uniform-writes"}, "c32"); }
 
 // This search knows neither all the instructions of optimised code, nor the swizzles of complex numbers.
 TEST_P(VariantUnderOclgrind, ReadsNothingUninitialised) {

@@ -82,7 +82,7 @@ TEST_F(Steps, RunOnlyInTheSlicesWhereTheirConditionHolds) {
       has_out_of_order_queues() ? make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) : queue;
   Summing call(context, 1);
   cl::Event done;
-  Plan(workbench, instance, built, {16, 32, 1, 1, 1, 1})
+  Plan(workbench, instance, built, {{16, 32, 1, 1, 1, 1}})
       .enqueue(call.operands, {unordered(), {}, &done(), &call.launches});
   done.wait();
   EXPECT_EQ(download(queue, call.y), call.sums);

@@ -90,7 +90,7 @@ Result Examiner::measure(const Turn& turn) {
   }
 
   announce_(Stage::running, 20 * pace.seconds);
-  const Plan plan(workbench_, *instance_, built_, pace.slice);
+  const Plan plan(workbench_, *instance_, built_, pace.cut);
   const Testbed::Run run = [&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed_->queue()()}); };
   double seconds = 0;
   try {

@@ -120,6 +120,8 @@ struct Options {
   std::optional<std::chrono::duration<double>> max_launch{};
   /// Prefer the winners of `tune --cold`, for a program that reads each matrix once. Unset: `CLHONE_COLD=1`.
   std::optional<bool> cold_data{};
+  /// The most bytes of scratch to hold. Unset: 256 MiB or 2% of the device's memory, whichever is more.
+  std::optional<std::int64_t> max_scratch{};
 };
 
 /// Runs tuned kernels on one device of the application's context. Safe to call from several threads.

@@ -1,0 +1,105 @@
+#include "src/launch/pass.hpp"
+
+#include <algorithm>
+
+#include "src/support/numbers.hpp"
+
+namespace clhone {
+namespace {
+
+std::size_t slot_of(const Variant& variant, std::size_t scratch) {
+  return ScratchPool::slot_of(scratch, variant.scratch[scratch].kept_zero);
+}
+
+}  // namespace
+
+Grid::Grid(const Step& step, const Scope& scope) : dimensions(static_cast<cl_uint>(step.local.size())) {
+  for (std::size_t axis = 0; axis < dimensions; ++axis) {
+    local.at(axis) = static_cast<std::size_t>(scope.integer(step.local[axis], 1));
+    global.at(axis) = static_cast<std::size_t>(scope.integer(step.groups[axis], 0)) * local.at(axis);
+  }
+}
+
+Pass::Pass(const Instance& instance, const DeviceInfo& device, const BuiltConfig& built, const Sizes& slice,
+           Steps steps)
+    : program_(built.program),
+      takes_flag_(built.takes_flag),
+      whole_(instance.sizes()),
+      slice_(slice),
+      scratch_bytes_(ScratchPool::slot_of(built.config.variant->scratch.size(), false)) {
+  if (const auto reduction = instance.operation().reduction) cut_sizes_.push_back(*reduction);
+  for (const View::Axis& axis : instance.output().axes) cut_sizes_.push_back(axis.size);
+  std::erase_if(cut_sizes_, [&](std::size_t size) { return slice_[size] >= whole_[size]; });
+
+  // Along each size, the first, second and last slices stand for all.
+  std::vector<Sizes> starts{Sizes{}};
+  for (const std::size_t size : cut_sizes_) {
+    const std::int64_t count = ceil_div(whole_[size], slice_[size]);
+    slice_count_ *= count;
+    for (Sizes start : std::vector(starts)) {
+      for (const std::int64_t index : {std::int64_t{1}, count - 1}) {
+        start[size] = index * slice_[size];
+        starts.push_back(start);
+      }
+    }
+  }
+  kinds_.resize(std::size_t{1} << (2 * cut_sizes_.size()));
+  Scope scope(built.config, instance, device);
+  for (const Sizes& start : starts) prepare_kind(start, instance, scope, steps);
+}
+
+std::size_t Pass::index_of_kind(const Sizes& start) const {
+  std::size_t kind = 0;
+  for (const std::size_t size : cut_sizes_) {
+    kind = 4 * kind + (start[size] > 0 ? 2 : 0) + (start[size] + slice_[size] >= whole_[size] ? 1 : 0);
+  }
+  return kind;
+}
+
+bool Pass::advance(Sizes& start) const {
+  for (const std::size_t size : cut_sizes_) {
+    start[size] += slice_[size];
+    if (start[size] < whole_[size]) return true;
+    start[size] = 0;
+  }
+  return false;
+}
+
+void Pass::prepare_kind(const Sizes& start, const Instance& instance, Scope& scope, Steps steps) {
+  Sizes sizes = whole_;
+  for (const std::size_t size : cut_sizes_) sizes[size] = std::min(slice_[size], whole_[size] - start[size]);
+  const std::optional<std::size_t> reduction = instance.operation().reduction;
+  const bool resumes = reduction && start[*reduction] > 0;
+  const bool finishes = !reduction || start[*reduction] + sizes[*reduction] == whole_[*reduction];
+  scope.set_slice(sizes, resumes, finishes);
+
+  SliceKind kind;
+  const Variant& variant = scope.variant();
+  for (std::size_t i = 0; i < variant.scratch.size(); ++i) {
+    const std::int64_t bytes = scope.bytes_of(variant.scratch[i]);
+    const std::size_t slot = slot_of(variant, i);
+    scratch_bytes_[slot] = std::max(scratch_bytes_[slot], bytes);
+    if (variant.scratch[i].zeroed && !resumes && bytes > 0) kind.zeroed.emplace_back(slot, bytes);
+  }
+  for (const Step& step : variant.steps) {
+    if (step.survey != (steps == Steps::survey) || !scope(step.when).truthy()) continue;
+    Launch launch = launch_of(step, instance, scope);
+    const std::span global(launch.grid.global.data(), launch.grid.dimensions);
+    if (std::ranges::count(global, 0) == 0) kind.launches.push_back(std::move(launch));
+  }
+  kinds_[index_of_kind(start)] = std::move(kind);
+}
+
+Pass::Launch Pass::launch_of(const Step& step, const Instance& instance, const Scope& scope) const {
+  Launch launch{&program_->kernel(step.kernel), Grid(step, scope), {}};
+  if (takes_flag_) launch.arguments = {{Argument::Kind::flag}, {Argument::Kind::call}};
+  for (const Argument& argument : step.arguments) {
+    BoundArgument& bound = launch.arguments.emplace_back(BoundArgument{argument.kind, argument.index});
+    if (argument.value) bound.value = scope.integer(*argument.value, kPacked);
+    if (argument.kind == Argument::Kind::scalar) bound.value = instance.scalar_type(argument.index).bytes;
+    if (argument.kind == Argument::Kind::scratch) bound.index = slot_of(scope.variant(), argument.index);
+  }
+  return launch;
+}
+
+}  // namespace clhone
