@@ -21,7 +21,8 @@ struct CommonOptions {
 
 int devices(const CommonOptions& common);
 int space(const CommonOptions& common, const std::string& word);
-int query(const CommonOptions& common, const std::string& word, bool explain);
+/// `format` is "text", "json", "defines", "header", or empty to go by `common.json`.
+int query(const CommonOptions& common, const std::string& word, const std::string& format, bool explain);
 int bench(const CommonOptions& common, const std::vector<std::string>& words, bool with_host);
 int replay(const CommonOptions& common, const std::string& file, const search::ReplayOptions& options);
 

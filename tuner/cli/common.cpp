@@ -6,6 +6,7 @@
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
 #include "src/support/text.hpp"
+#include "tuner/export/rows.hpp"
 
 namespace clhone::cli {
 namespace {
@@ -63,13 +64,7 @@ std::string format_speed(const Problem& problem, double seconds) {
 
 Json config_json(const std::string& variant, const std::string& parameters) {
   Json config{{"variant", variant}};
-  for (const std::string_view part : split(parameters, ' ')) {
-    const std::size_t equals = part.find('=');
-    if (equals == std::string_view::npos) continue;
-    const std::string text(part.substr(equals + 1));
-    const Json number = Json::parse(text, nullptr, false);
-    config[std::string(part.substr(0, equals))] = number.is_number() ? number : Json(text);
-  }
+  config.update(exports::parameters_json(parameters));
   return config;
 }
 

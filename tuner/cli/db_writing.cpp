@@ -1,7 +1,6 @@
-// db merge, export and prune.
+// db merge and prune.
 #include <fmt/format.h>
 
-#include <iostream>
 #include <set>
 #include <tuple>
 
@@ -9,27 +8,12 @@
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
 #include "src/support/log.hpp"
-#include "src/support/text.hpp"
 #include "tuner/cli/common.hpp"
 #include "tuner/cli/selection.hpp"
 #include "tuner/report/winners.hpp"
 
 namespace clhone::cli {
 namespace {
-
-bool wants_text(const UpkeepArguments& arguments) {
-  if (!arguments.format.empty()) return arguments.format == "text";
-  const std::string name = lower_case(arguments.output);
-  return name == "-" || name.ends_with(".txt") || name.ends_with(".tsv");
-}
-
-bool has_rows_for(db::Database& database, const db::ExportOptions& options) {
-  bool found = false;
-  const auto note = [&](const db::Trial&) { found = true; };
-  database.for_each_winner(options.filter, note);
-  if (!found && options.all_trials) database.for_each_trial(options.filter, note);
-  return found;
-}
 
 using TriedConfig = std::tuple<db::ConfigKey, db::ProblemKey, db::Setting>;
 
@@ -56,31 +40,6 @@ int db_merge(const CommonOptions& common, const UpkeepArguments& arguments) {
     print_json({{"database", text_of(file)}, {"added", added}, {"already_present", already_present}});
   } else {
     fmt::print("Added {} to {}; it already had {}.\n", report::counted(added, "trial"), text_of(file), already_present);
-  }
-  return 0;
-}
-
-int db_export(const CommonOptions& common, const UpkeepArguments& arguments) {
-  report::BuiltIns built_ins;
-  const Selection selection(arguments, built_ins);
-  const db::ExportOptions options{selection.exact_filter(), arguments.all};
-  const bool text = wants_text(arguments);
-  db::Database database = read_database(database_path(common));
-  if (!selection.is_everything() && !has_rows_for(database, options)) {
-    fail("nothing in {} matches, so nothing was exported; see 'clhone db list'", text_of(database_path(common)));
-  }
-  if (arguments.output == "-") {
-    if (!text || common.json) fail("only text can go to stdout; name a file for {}", text ? "--json" : "SQLite");
-    db::export_text(database, std::cout, options);
-    if (!std::cout.flush()) fail("cannot write the export to stdout");
-    return 0;
-  }
-  const std::size_t trials = db::export_file(database, path_from(arguments.output),
-                                             text ? db::ExportFormat::text : db::ExportFormat::sqlite, options);
-  if (common.json) {
-    print_json({{"file", arguments.output}, {"format", text ? "text" : "sqlite"}, {"trials", trials}});
-  } else {
-    fmt::print("Wrote {} to {}.\n", report::counted(trials, "trial"), arguments.output);
   }
   return 0;
 }

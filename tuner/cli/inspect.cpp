@@ -4,9 +4,12 @@
 #include <cmath>
 
 #include "src/runtime/engine.hpp"
+#include "src/support/fail.hpp"
 #include "src/support/files.hpp"
+#include "src/support/log.hpp"
 #include "src/support/text.hpp"
 #include "tuner/cli/common.hpp"
+#include "tuner/export/header.hpp"
 #include "tuner/space/tuning_space.hpp"
 
 namespace clhone::cli {
@@ -125,13 +128,22 @@ int space(const CommonOptions& common, const std::string& word) {
   return 0;
 }
 
-int query(const CommonOptions& common, const std::string& word, bool explain) {
+int query(const CommonOptions& common, const std::string& word, const std::string& format, bool explain) {
+  if (common.json && !format.empty() && format != "json") fail("--json and --format {} exclude each other", format);
   Catalog catalog;
   const Problem problem = parse_problem(word, catalog);
   const Options options = runtime_options(common);
   const Device device = chosen_device(common);
   const Choice choice = Engine(cl::Context(device.handle), device, options).lookup(problem);
-  if (common.json) {
+  if (format == "defines" || format == "header") {
+    if (choice.match == Match::defaults) log::warning("nothing is tuned for this problem, so these are the defaults");
+    if (explain) fmt::print(stderr, "{}\n", fmt::join(choice.explanation, "\n"));
+    fmt::print("{}", format == "defines" ? choice.build_options + '\n'
+                                         : exports::header_of(choice, problem.operation->name, to_string(problem),
+                                                              device.info.model().name));
+    return 0;
+  }
+  if (common.json || format == "json") {
     Json steps = Json::array();
     for (const Choice::Step& step : choice.steps) {
       steps.push_back({{"kernel", step.kernel}, {"global_size", step.global_size}, {"local_size", step.local_size}});

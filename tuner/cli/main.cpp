@@ -75,10 +75,12 @@ class CommandLine {
         [this] { return space(common_, word_); })
         ->add_option("problem", word_, kProblemHelp)
         ->required();
-    CLI::App* command =
-        add(app_, "query", "Show what an application would get", [this] { return query(common_, word_, explain_); });
+    CLI::App* command = add(app_, "query", "Show what an application would get",
+                            [this] { return query(common_, word_, format_, explain_); });
     command->add_option("problem", word_, kProblemHelp)->required();
     command->add_flag("--explain", explain_, "Say why");
+    command->add_option("--format", format_, "defines: the build options; header: C macros, with the work sizes")
+        ->transform(CLI::IsMember({"text", "json", "defines", "header"}, CLI::ignore_case));
     command->add_flag("--cold", common_.cold, "Prefer the results of tune --cold (Env:CLHONE_COLD=1)");
   }
 
@@ -130,6 +132,7 @@ class CommandLine {
   CommonOptions common_;
   std::string word_;
   std::vector<std::string> words_;
+  std::string format_;
   bool explain_ = false;
   bool with_host_ = false;
   TuneArguments tune_;

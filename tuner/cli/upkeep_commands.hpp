@@ -13,7 +13,9 @@ struct UpkeepArguments {
   std::string operation;
   std::vector<std::string> inputs;
   std::string output;
-  std::string format;  ///< "text", "sqlite", or empty to go by the output's name.
+  std::string format;  ///< "text", "sqlite", "csv", "t4", or empty to go by the output's name.
+  std::string problem;
+  bool cold = false;  ///< Of the problem.
   bool all = false;
   bool stale = false;
   bool failures = false;

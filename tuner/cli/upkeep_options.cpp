@@ -26,11 +26,15 @@ class UpkeepOptions {
         ->required();
 
     command = filtered(add(db, "export", "Write the winners to a file that can be shipped or reviewed", db_export));
-    command->add_option("output", arguments_->output, "Text for .txt, .tsv or - (stdout), otherwise SQLite")
+    command
+        ->add_option("output", arguments_->output,
+                     "Text for .txt, .tsv or - (stdout), CSV for .csv, T4 for .json, otherwise SQLite")
         ->required();
     command->add_option("--format", arguments_->format, "Whatever the output's name")
-        ->check(CLI::IsMember({"text", "sqlite"}));
-    command->add_flag("--all-trials", arguments_->all, "Every trial, not only the winners");
+        ->transform(CLI::IsMember({"text", "sqlite", "csv", "t4"}, CLI::ignore_case));
+    command->add_flag("--all-trials", arguments_->all, "Every trial, not only the winners; T4 always has them all");
+    CLI::Option* problem = command->add_option("--problem", arguments_->problem, "Only this problem, for CSV and T4");
+    command->add_flag("--cold", arguments_->cold, "The problem's results on cold data")->needs(problem);
 
     filtered(add(db, "diff", "Show how the winners differ", db_diff))
         ->add_option("files", arguments_->inputs, "Before and after; after is the tuning database unless given")
