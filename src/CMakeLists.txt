@@ -21,14 +21,21 @@ target_compile_definitions(clhone_core PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HP
 target_link_libraries(clhone_core PUBLIC clhone_expression clhone_db OpenCL::OpenCL Threads::Threads
                                   PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus)
 
-clhone_sources(sources api)
-add_library(clhone SHARED ${sources})
+# The public interfaces, compiled once for libclhone.so and for the programs that hold them themselves.
+clhone_sources(sources api host)
+add_library(clhone_api OBJECT ${sources})
+target_compile_definitions(clhone_api PRIVATE CLHONE_EXPORTS)
+target_link_libraries(clhone_api PUBLIC clhone_core)
+
+add_library(clhone_static STATIC)
+target_link_libraries(clhone_static PUBLIC clhone_api)
+
+add_library(clhone SHARED)
 add_library(clhone::clhone ALIAS clhone)
 target_compile_features(clhone PUBLIC cxx_std_20)
 target_include_directories(clhone PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(clhone PUBLIC OpenCL::OpenCL PRIVATE clhone_core)
-set_target_properties(clhone PROPERTIES DEFINE_SYMBOL CLHONE_EXPORTS VERSION ${PROJECT_VERSION}
-                                        SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_libraries(clhone PUBLIC OpenCL::OpenCL PRIVATE clhone_api)
+set_target_properties(clhone PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 if(LINUX)
   target_link_options(clhone PRIVATE LINKER:--no-undefined
                                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)

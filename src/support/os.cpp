@@ -52,7 +52,8 @@ std::vector<std::filesystem::path> machine_data_folders() {
 // A folder in the profile inherits the profile's access list.
 void make_private_folder(const std::filesystem::path& folder) { create_folder(folder); }
 
-std::int64_t process_id() { return GetCurrentProcessId(); }
+std::int64_t pid() { return GetCurrentProcessId(); }
+std::int64_t process_id() { return pid(); }
 
 bool process_is_alive(std::int64_t id) {
   const HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(id));
@@ -124,6 +125,7 @@ std::optional<std::int64_t> id_of(std::int64_t pid) {
 
 }  // namespace
 
+std::int64_t pid() { return getpid(); }
 std::int64_t process_id() { return id_of(getpid()).value_or(getpid()); }
 bool process_is_alive(std::int64_t id) { return id_of(id % kPidLimit) == id; }
 

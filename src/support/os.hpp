@@ -20,6 +20,7 @@ std::vector<std::filesystem::path> machine_data_folders();
 /// Creates a folder if need be. Throws Error unless it is this user's alone to write.
 void make_private_folder(const std::filesystem::path& folder);
 
+std::int64_t pid();
 /// On Linux, unlike a pid, it is not given to a later process, as happens at every restart of a container.
 std::int64_t process_id();
 bool process_is_alive(std::int64_t id);

@@ -9,6 +9,7 @@
 //     launch <kernel> global=a,b,c local=a,b,c      unused axes are 1; local is 0,0,0 if left to the driver
 //     ran <kernel> <microseconds>     the launch has completed, and took that long on the device's true clock
 //     flush, finish, buffer <bytes>   clFlush, clFinish or clCreateBuffer is called
+//     lend <bytes>                    instead of `buffer`, for one over the application's memory
 //     live contexts=N queues=N buffers=N programs=N kernels=N events=N peak_buffer_bytes=N
 //                                     at exit: the application's creates and retains, less its releases
 //
@@ -17,6 +18,7 @@
 // LAYER_COMPUTE_UNITS=N           LAYER_MAX_WORK_GROUP=N          LAYER_MAX_WORK_ITEMS=a,b,c
 // LAYER_LOCAL_MEMORY=BYTES        LAYER_LOCAL_MEMORY_DEDICATED=1  LAYER_GLOBAL_MEMORY=BYTES
 // LAYER_MAX_ALLOCATION=BYTES      clCreateBuffer enforces it too
+// LAYER_OWN_MEMORY=1              the device does not share the host's memory
 // LAYER_KERNEL_MAX_WORK_GROUP=N   of every built kernel
 // LAYER_HIDE_EXTENSIONS=a,b       the device does not list them
 // LAYER_NO_COMPILER=1             builds from source fail too

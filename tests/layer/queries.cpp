@@ -67,6 +67,8 @@ Faked fake_device_info(cl_device_id device, cl_device_info name, const Reply& re
       return fake_number<cl_ulong>(reply, "LAYER_MAX_ALLOCATION");
     case CL_DEVICE_GLOBAL_MEM_SIZE:
       return fake_number<cl_ulong>(reply, "LAYER_GLOBAL_MEMORY");
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+      return fake_if<cl_bool>(flag_setting("LAYER_OWN_MEMORY"), reply, CL_FALSE);
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_LINKER_AVAILABLE:
       return fake_if<cl_bool>(flag_setting("LAYER_NO_COMPILER"), reply, CL_FALSE);

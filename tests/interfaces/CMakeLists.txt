@@ -1,0 +1,1 @@
+clhone_add_tests(interface_tests clhone_static clhone_test_device)
