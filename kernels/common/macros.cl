@@ -13,7 +13,7 @@
 
 // OpenCL's own `prefetch` does nothing on PoCL. The instruction never faults, so it may point past a buffer.
 #if PREFETCH && (defined(__x86_64__) || defined(__aarch64__))
-#define FETCH_SOON(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 0, 2)
+#define FETCH_SOON(pointer) __builtin_prefetch((const void*)(size_t)(pointer), 0, 3)
 #else
 #define FETCH_SOON(pointer)
 #endif
