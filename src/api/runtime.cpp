@@ -23,20 +23,25 @@ struct Runtime::State {
   State(cl_context context, cl_device_id device, const Options& options)
       : engine(cl::Context(context, true), inspect(cl::Device(device, true)), options),
         gemm(engine.catalog().find("gemm")),
-        gemv(engine.catalog().find("gemv")) {}
+        gemv(engine.catalog().find("gemv")),
+        offset_lists(engine.workbench().context()) {}
 
   template <typename Blas>
   void run(const Blas& blas, const Operation& operation, const Submission& submission) {
     guarded([&] {
-      Call call = call_of(blas, operation);
-      cl::Buffer places;
-      if (!call.places.empty()) {
-        places = cl::Buffer(engine.workbench().context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                            call.places.size() * sizeof(cl_long), call.places.data());
-        call.operands.places = places();
+      if constexpr (std::is_same_v<Blas, Gemm>) {
+        if (has_offset_lists(blas)) return run_listed(blas, submission);
       }
+      const Call call = call_of(blas, operation);
       engine.run(call.problem, call.operands, submission);
     });
+  }
+
+  void run_listed(const Gemm& blas, const Submission& submission) {
+    const auto kept = offset_lists.get(blas);
+    Call call = call_of(blas, gemm, kept->lists);
+    call.operands.places = kept->places();
+    engine.run(call.problem, call.operands, submission);
   }
 
   template <typename Blas>
@@ -50,6 +55,7 @@ struct Runtime::State {
   Engine engine;
   const Operation& gemm;
   const Operation& gemv;
+  OffsetListCache offset_lists;
 };
 
 Runtime::Runtime(cl_context context, cl_device_id device, const Options& options) {

@@ -63,36 +63,38 @@ void set_vector(Call& call, std::size_t buffer, const Vector& vector) {
 }
 
 /// Matrices with gaps between their lines may be interleaved, so of those only the first lines are compared.
-void require_separate_outputs(const Gemm& gemm) {
+void require_separate_outputs(const Gemm& gemm, const OffsetLists& lists) {
+  if (!lists.closest_outputs) return;
   const auto [length, lines] = gemm.layout == Layout::row_major ? std::pair(gemm.n, gemm.m) : std::pair(gemm.m, gemm.n);
   const double solid = static_cast<double>(length) *
                        static_cast<double>(gemm.c.leading_dimension.value_or(length) == length ? lines : 1);
-  std::vector sorted(gemm.c.batch_offsets.begin(), gemm.c.batch_offsets.end());
-  std::ranges::sort(sorted);
-  const auto first = std::ranges::adjacent_find(
-      sorted, [&](std::int64_t a, std::int64_t b) { return static_cast<double>(b - a) < solid; });
-  if (first != sorted.end()) fail("the matrices of the output c at the offsets {} and {} overlap", first[0], first[1]);
+  const auto [first, second] = *lists.closest_outputs;
+  if (static_cast<double>(second - first) < solid)
+    fail("the matrices of the output c at the offsets {} and {} overlap", first, second);
 }
 
-void list_places(Call& call, std::size_t buffer, const Matrix& matrix, std::int64_t batch) {
+void list_places(Call& call, std::size_t buffer, const Matrix& matrix, const OffsetLists::List& list,
+                 std::int64_t batch) {
   const BufferSpec& spec = call.problem.operation->buffers[buffer];
-  const std::span<const std::int64_t> offsets = matrix.batch_offsets;
   if (matrix.batch_stride) fail("{} has both a batch_stride and batch_offsets", spec.name);
-  if (std::ssize(offsets) != batch) fail("{} has {} batch_offsets for a batch of {}", spec.name, offsets.size(), batch);
-  const auto [least, most] = std::ranges::minmax(offsets);
-  if (least < 0) fail("{} has a batch offset of {}, but none may be negative", spec.name, least);
-  std::int64_t bits = 0;
-  for (const std::int64_t offset : offsets) bits |= offset;
-  call.problem.values[spec.alignment] = alignment_of(bits);
+  if (list.count != batch) fail("{} has {} batch_offsets for a batch of {}", spec.name, list.count, batch);
+  if (list.least < 0) fail("{} has a batch offset of {}, but none may be negative", spec.name, list.least);
+  call.problem.values[spec.alignment] = alignment_of(list.bits);
   call.problem.values[spec.first_stride + 1] = kListed;
-  call.operands.buffers[buffer].first_place = std::ssize(call.places);
-  call.operands.buffers[buffer].furthest_place = most;
-  call.places.insert(call.places.end(), offsets.begin(), offsets.end());
+  call.operands.buffers[buffer].first_place = list.first;
+  call.operands.buffers[buffer].furthest_place = list.most;
 }
 
 }  // namespace
 
 Call call_of(const Gemm& gemm, const Operation& operation) {
+  OffsetLists lists = has_offset_lists(gemm) ? OffsetLists(gemm) : OffsetLists();
+  Call call = call_of(gemm, operation, lists);
+  call.places = std::move(lists.places);
+  return call;
+}
+
+Call call_of(const Gemm& gemm, const Operation& operation, const OffsetLists& lists) {
   Call call{Problem(operation)};
   const Scaling scaling(gemm.type, gemm.alpha, gemm.beta, gemm.k == 0, call.operands);
   std::ranges::copy(std::array<std::int64_t, 8>{gemm.m, gemm.n, scaling.skips_sum ? emptied(gemm.k) : gemm.k,
@@ -103,10 +105,10 @@ Call call_of(const Gemm& gemm, const Operation& operation) {
   std::size_t buffer = 0;
   for (const Matrix* matrix : {&gemm.a, &gemm.b, &gemm.c}) {
     set_matrix(call, buffer, *matrix);
-    if (!matrix->batch_offsets.empty()) list_places(call, buffer, *matrix, gemm.batch);
+    if (!matrix->batch_offsets.empty()) list_places(call, buffer, *matrix, lists.lists[buffer], gemm.batch);
     ++buffer;
   }
-  require_separate_outputs(gemm);
+  require_separate_outputs(gemm, lists);
   return call;
 }
 

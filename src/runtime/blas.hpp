@@ -4,6 +4,7 @@
 
 #include "clhone/clhone.hpp"
 #include "src/launch/operands.hpp"
+#include "src/runtime/offset_lists.hpp"
 #include "src/spec/problem.hpp"
 
 namespace clhone {
@@ -18,5 +19,7 @@ struct Call {
 // A BLAS call in the terms of its operation.toml, whose order of names these follow. They throw Error.
 Call call_of(const Gemm& gemm, const Operation& operation);
 Call call_of(const Gemv& gemv, const Operation& operation);
+/// The same where the call's lists are at hand. It leaves `places` empty, and allocates nothing.
+Call call_of(const Gemm& gemm, const Operation& operation, const OffsetLists& lists);
 
 }  // namespace clhone

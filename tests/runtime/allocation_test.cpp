@@ -23,26 +23,49 @@ void operator delete(void* memory, std::size_t /*unused*/) noexcept { std::free(
 namespace clhone::test {
 namespace {
 
-using WarmCall = WithRuntime<OnDevice>;
+class WarmCall : public WithRuntime<OnDevice> {
+ protected:
+  void SetUp() override {
+    WithRuntime::SetUp();
+    if (device.info.setting.platform != "Portable Computing Language") {
+      GTEST_SKIP() << "only PoCL is known to enqueue without operator new";
+    }
+  }
+
+  static std::size_t allocations_of(Runtime& runtime, const Gemm& call, const cl::CommandQueue& on) {
+    const std::size_t before = allocations_of_thread;
+    cl::Event done;
+    runtime.gemm(on(), call, {}, &done());
+    const std::size_t made = allocations_of_thread - before;
+    done.wait();
+    return made;
+  }
+};
 
 TEST_F(WarmCall, AllocatesNothingWholeOrSplit) {
-  if (device.info.setting.platform != "Portable Computing Language") {
-    GTEST_SKIP() << "only PoCL is known to enqueue without operator new";
-  }
   const Product product(context, {.m = 2, .n = 64, .k = 1100});
   for (const Options& options : {Options{}, finest_split()}) {
     Runtime runtime = start(options);
-    const auto allocations_of_call = [&] {
-      const std::size_t before = allocations_of_thread;
-      cl::Event done;
-      runtime.gemm(queue(), product.call, {}, &done());
-      const std::size_t made = allocations_of_thread - before;
-      done.wait();
-      return made;
-    };
-    EXPECT_GT(allocations_of_call(), 0);
-    EXPECT_EQ(allocations_of_call(), 0);
+    EXPECT_GT(allocations_of(runtime, product.call, queue), 0);
+    EXPECT_EQ(allocations_of(runtime, product.call, queue), 0);
   }
+}
+
+TEST_F(WarmCall, AllocatesNothingForListsOfOffsetsThatItHasSeen) {
+  const Product product(context, {.m = 4, .n = 4, .k = 4, .batch = 3});
+  const std::array<std::int64_t, 3> shuffled{32, 0, 16};
+  const std::array<std::int64_t, 3> reversed{32, 16, 0};
+  const auto listed = [&](std::span<const std::int64_t> offsets) {
+    Gemm call = product.call;
+    for (Matrix* matrix : {&call.a, &call.b, &call.c}) *matrix = {.buffer = matrix->buffer, .batch_offsets = offsets};
+    return call;
+  };
+  Runtime runtime = start();
+  EXPECT_GT(allocations_of(runtime, listed(shuffled), queue), 0);
+  EXPECT_GT(allocations_of(runtime, listed(reversed), queue), 0);
+  EXPECT_EQ(allocations_of(runtime, listed(shuffled), make_queue()), 0);
+  EXPECT_EQ(allocations_of(runtime, listed(reversed), queue), 0);
+  EXPECT_TRUE(product.is_right(queue));
 }
 
 }  // namespace
