@@ -35,6 +35,7 @@ struct TuneArguments {
   std::optional<std::uint64_t> seed;
   std::string shard = "1/1";
   bool no_hints = false;
+  bool json_progress = false;
   std::optional<std::size_t> workers;
   std::string build_timeout = "30s";
   std::string run_timeout = "10s";

@@ -72,4 +72,18 @@ void ProgressDisplay::finished(const TuneResult& result) {
   std::fflush(stdout);
 }
 
+void JsonProgress::progressed(const TuneProgress& progress) {
+  if (progress.elapsed < next_at_) return;
+  next_at_ = progress.elapsed + 0.1;
+  const Json report{{"problem", to_string(progress.problem)},
+                    {"device", device_},
+                    {"problem_number", progress.problem_number},
+                    {"problem_count", progress.problem_count},
+                    {"trials", progress.trials},
+                    {"best_seconds", progress.best_seconds ? Json(*progress.best_seconds) : Json()},
+                    {"elapsed_seconds", progress.elapsed},
+                    {"seconds_left", progress.seconds_left ? Json(*progress.seconds_left) : Json()}};
+  fmt::print(stderr, "progress: {}\n", report.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 }  // namespace clhone::cli

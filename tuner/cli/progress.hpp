@@ -17,14 +17,24 @@ class ProgressDisplay : public TuneObserver {
   void progressed(const TuneProgress& progress) override;
   void finished(const TuneResult& result) override;
 
+ protected:
+  std::string device_;
+  double next_at_ = 0;
+
  private:
   void clear_bar();
 
-  std::string device_;
   int columns_;
   bool print_results_;
-  double next_at_ = 0;
   bool bar_is_shown_ = false;
+};
+
+/// For a program to read: lines of "progress: " and a JSON object on stderr, up to ten a second.
+class JsonProgress : public ProgressDisplay {
+ public:
+  JsonProgress(std::string device, bool print_results) : ProgressDisplay(std::move(device), 0, print_results) {}
+
+  void progressed(const TuneProgress& progress) override;
 };
 
 }  // namespace clhone::cli

@@ -67,14 +67,17 @@ TuneOptions tune_options(const CommonOptions& common, const TuneArguments& argum
 }
 
 /// Separate GPUs run at once. A CPU runs alone, as it is also what builds the others' kernels.
-void run_tunes(std::vector<DeviceTune>& tunes, TuneOptions options, bool print_results) {
+void run_tunes(std::vector<DeviceTune>& tunes, TuneOptions options, bool print_results, bool json_progress) {
   const auto cpus = std::ranges::count_if(tunes, [](const DeviceTune& one) { return one.device.is_cpu(); });
   const auto turns = cpus + (cpus < std::ssize(tunes) ? 1 : 0);
   if (options.budget) *options.budget /= static_cast<double>(turns);
   const int columns = tunes.size() == 1 ? host::terminal_columns() : 0;
   const auto run = [&](DeviceTune& one) {
-    ProgressDisplay display(one.device.model().name, columns, print_results);
-    one.results = clhone::tune(one.device, one.index, one.assignments, options, display);
+    const std::string& name = one.device.model().name;
+    const std::unique_ptr<ProgressDisplay> display =
+        json_progress ? std::make_unique<JsonProgress>(name, print_results)
+                      : std::make_unique<ProgressDisplay>(name, columns, print_results);
+    one.results = clhone::tune(one.device, one.index, one.assignments, options, *display);
   };
   std::vector<std::future<void>> running;
   for (DeviceTune& one : tunes) {
@@ -157,7 +160,7 @@ int tune(const CommonOptions& common, const TuneArguments& arguments) {
     one.assignments = assign(demands.empty() ? usual_workload(one.device, catalog) : demands, one.device, shard);
     for (const Assignment& assignment : one.assignments) require_tunable(assignment.problem, one.device);
   }
-  run_tunes(tunes, options, !common.json);
+  run_tunes(tunes, options, !common.json, arguments.json_progress);
 
   Json results = Json::array();
   for (const DeviceTune& one : tunes) {
