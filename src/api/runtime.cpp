@@ -1,6 +1,7 @@
 #include "clhone/clhone.hpp"
 #include "src/runtime/blas.hpp"
 #include "src/runtime/engine.hpp"
+#include "src/runtime/named_calls.hpp"
 
 namespace clhone {
 namespace {
@@ -56,6 +57,7 @@ struct Runtime::State {
   const Operation& gemm;
   const Operation& gemv;
   OffsetListCache offset_lists;
+  NamedCalls named_calls{engine};
 };
 
 Runtime::Runtime(cl_context context, cl_device_id device, const Options& options) {
@@ -73,6 +75,11 @@ void Runtime::gemm(cl_command_queue queue, const Gemm& call, std::span<const cl_
 
 void Runtime::gemv(cl_command_queue queue, const Gemv& call, std::span<const cl_event> wait_for, cl_event* done) {
   state_->run(call, state_->gemv, {queue, wait_for, done});
+}
+
+void Runtime::launch(cl_command_queue queue, std::string_view problem, std::span<const NamedArgument> arguments,
+                     std::span<const cl_event> wait_for, cl_event* done) {
+  guarded([&] { state_->named_calls.run(problem, arguments, {queue, wait_for, done}); });
 }
 
 void Runtime::prepare(const Gemm& call) { state_->prepare(call, state_->gemm); }

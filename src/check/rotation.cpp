@@ -35,6 +35,9 @@ std::int64_t bytes_per_copy(const Instance& instance) {
 }  // namespace
 
 std::int64_t Rotation::copies(const Instance& instance, const DeviceInfo& device) {
+  if (!instance.operation().is_product) {
+    fail("--cold moves a kernel through its inputs by offsets, and {} takes none", instance.operation().label);
+  }
   const std::int64_t spare = device.global_memory - static_cast<std::int64_t>(instance.bytes());
   std::int64_t fitting = spare / kRotationsInMemory / std::max<std::int64_t>(bytes_per_copy(instance), 1);
   std::int64_t read = 0;

@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "src/check/testbed.hpp"
-#include "src/launch/prober.hpp"
+#include <algorithm>
+
+#include "src/check/reference_run.hpp"
 #include "src/launch/rejection.hpp"
 #include "src/support/os.hpp"
 #include "src/support/text.hpp"
@@ -12,11 +13,32 @@ namespace clhone {
 namespace {
 
 constexpr std::string_view kPassed = "passed";
+// A mark is this, a process, a blank, and how many others died before it.
 constexpr std::string_view kUnderWay = "under way in ";
+// One death may have been a plain kill.
+constexpr std::int64_t kDeathsToBan = 2;
+
+std::int64_t deaths_by_mark(std::string_view mark) {
+  const std::vector<std::string_view> words = split(mark.substr(kUnderWay.size()), ' ');
+  const std::int64_t earlier = words.size() > 1 ? parse_integer(words[1]).value_or(0) : 0;
+  return earlier + (os::process_is_alive(parse_integer(words[0]).value_or(0)) ? 0 : 1);
+}
+
+Instance sample_of(const Instance& instance, const Config& config, const DeviceInfo& device) {
+  const Operation& operation = instance.operation();
+  if (operation.is_product) return instance.resized(Slicer(instance, config, device).ragged_sample());
+  const bool has_fixed_results = std::ranges::any_of(operation.buffers, [](const BufferSpec& buffer) {
+    return buffer.array->expected && !buffer.array->expected->file.empty();
+  });
+  return has_fixed_results ? instance : instance.small_problem();
+}
 
 void run_small_problem(Workbench& workbench, const Instance& small, const BuiltConfig& built, double max_launch) {
-  const Plan plan(workbench, small, built, Prober(workbench).cut(small, built, max_launch, std::nullopt));
   Testbed testbed(workbench, workbench.make_queue(), small);
+  Prober prober(workbench);
+  prober.share(testbed.arrays());
+  consult_any_reference(testbed, prober, max_launch);
+  const Plan plan(workbench, small, built, prober.cut(small, built, max_launch, std::nullopt));
   ScratchPool scratch(workbench.context(), 0);
   testbed.check_all(
       [&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed.queue()(), .scratch = &scratch}); });
@@ -28,25 +50,24 @@ std::optional<std::string> self_check(Workbench& workbench, const Instance& inst
                                       double max_launch) {
   const db::Setting& setting = workbench.info().setting;
   const Scope scope(config, instance, workbench.info());
-  const Sizes sample = Slicer(instance, config, workbench.info()).ragged_sample();
-  const std::string key = fmt::format("verdict\n{}\n{}\n{}\n{}\n{}", setting.device.name, setting.platform,
-                                      setting.driver, config.variant->source_hash, scope.build_options());
+  const Instance sample = sample_of(instance, config, workbench.info());
+  const std::string key = fmt::format(
+      "verdict\n{}\n{}\n{}\n{}\n{}", setting.device.name, setting.platform, setting.driver, config.variant->source_hash,
+      instance.operation().is_product ? scope.build_options() : to_string(config) + ' ' + db::to_string(sample.key()));
   // A fault counts for every problem, and a pass only for those whose sample is the same.
-  const std::string pass_key = fmt::format("{}\n{}", key, fmt::join(sample, " "));
+  const std::string pass_key = fmt::format("{}\n{}", key, fmt::join(sample.sizes(), " "));
   UserCache& cache = workbench.cache();
-  if (auto verdict = cache.get(key)) {
-    if (!verdict->starts_with(kUnderWay)) return verdict;
-    if (!os::process_is_alive(parse_integer(verdict->substr(kUnderWay.size())).value_or(0))) {
-      return "an earlier process died while it built or checked it";
-    }
-  }
-
+  std::optional<std::string> earlier = cache.get(key);
+  if (earlier && !earlier->starts_with(kUnderWay)) return earlier;
+  const std::int64_t deaths = earlier ? deaths_by_mark(*earlier) : 0;
+  if (deaths >= kDeathsToBan) return "two earlier processes died while they built or checked it";
   if (cache.get(pass_key) == kPassed) return std::nullopt;
 
-  cache.put(key, fmt::format("{}{}", kUnderWay, os::process_id()));
+  cache.put(key, fmt::format("{}{} {}", kUnderWay, os::process_id(), deaths));
   try {
-    run_small_problem(workbench, instance.resized(sample),
-                      workbench.build(config, instance, Workbench::Binaries::cached), max_launch);
+    // A single kernel may have its sizes compiled in.
+    const Instance& built_for = instance.operation().is_product ? instance : sample;
+    run_small_problem(workbench, sample, workbench.build(config, built_for, Workbench::Binaries::cached), max_launch);
   } catch (const Rejection& rejection) {
     const std::string verdict = fmt::format("its self-check failed: {}", rejection.what());
     // A compiler may only have been short of memory.

@@ -9,7 +9,7 @@ namespace clhone {
 
 /// Builds a config that was not measured in this setting, and checks it on a small problem that is ragged and
 /// aligned as this one is. The verdict is kept in the user's cache, and so is a mark for the duration, so that a
-/// config which takes the process down is not tried by the next. Returns why the config must not be used, if so.
+/// config which has taken two processes down is not tried by the next. Returns why the config must not be used, if so.
 std::optional<std::string> self_check(Workbench& workbench, const Instance& instance, const Config& config,
                                       double max_launch);
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "src/spec/evaluation.hpp"
 #include "src/spec/instance.hpp"
 
 namespace clhone {
@@ -25,11 +26,21 @@ struct Operands {
   std::array<Scalar, kMaxScalars> scalars{};
   cl_mem places = nullptr;  ///< Offsets in elements, for the buffers whose last axis is listed.
 
+  /// Throws Error for a value that the type cannot hold.
+  static Scalar scalar_of(const Value& value, const ElementType& type) {
+    Scalar scalar{};
+    if (type.bytes > std::ssize(scalar))
+      fail("a scalar may have {} bytes, and {} has {}", scalar.size(), type.name, type.bytes);
+    type.store(value, scalar.data());
+    return scalar;
+  }
+
   /// No buffers yet, and each scalar's default.
   static Operands with_default_scalars(const Instance& instance) {
     Operands operands;
     for (std::size_t i = 0; i < instance.operation().scalars.size(); ++i) {
-      instance.scalar_type(i).write(instance.operation().scalars[i].default_value, operands.scalars.at(i).data());
+      with_value_of(instance.operation().scalars[i].default_value, {},
+                    [&](const Value& value) { operands.scalars.at(i) = scalar_of(value, instance.scalar_type(i)); });
     }
     return operands;
   }

@@ -13,15 +13,8 @@ std::size_t slot_of(const Variant& variant, std::size_t scratch) {
 
 }  // namespace
 
-Grid::Grid(const Step& step, const Scope& scope) : dimensions(static_cast<cl_uint>(step.local.size())) {
-  for (std::size_t axis = 0; axis < dimensions; ++axis) {
-    local.at(axis) = static_cast<std::size_t>(scope.integer(step.local[axis], 1));
-    global.at(axis) = static_cast<std::size_t>(scope.integer(step.groups[axis], 0)) * local.at(axis);
-  }
-}
-
 Pass::Pass(const Instance& instance, const DeviceInfo& device, const BuiltConfig& built, const Sizes& slice,
-           Steps steps)
+           Steps steps, std::span<const Stint> stints)
     : program_(built.program),
       takes_flag_(built.takes_flag),
       whole_(instance.sizes()),
@@ -45,7 +38,7 @@ Pass::Pass(const Instance& instance, const DeviceInfo& device, const BuiltConfig
   }
   kinds_.resize(std::size_t{1} << (2 * cut_sizes_.size()));
   Scope scope(built.config, instance, device);
-  for (const Sizes& start : starts) prepare_kind(start, instance, scope, steps);
+  for (const Sizes& start : starts) prepare_kind(start, instance, scope, steps, stints);
 }
 
 std::size_t Pass::index_of_kind(const Sizes& start) const {
@@ -65,7 +58,8 @@ bool Pass::advance(Sizes& start) const {
   return false;
 }
 
-void Pass::prepare_kind(const Sizes& start, const Instance& instance, Scope& scope, Steps steps) {
+void Pass::prepare_kind(const Sizes& start, const Instance& instance, Scope& scope, Steps steps,
+                        std::span<const Stint> stints) {
   Sizes sizes = whole_;
   for (const std::size_t size : cut_sizes_) sizes[size] = std::min(slice_[size], whole_[size] - start[size]);
   const std::optional<std::size_t> reduction = instance.operation().reduction;
@@ -74,30 +68,44 @@ void Pass::prepare_kind(const Sizes& start, const Instance& instance, Scope& sco
   scope.set_slice(sizes, resumes, finishes);
 
   SliceKind kind;
+  const bool starts_afresh = !resumes && (stints.empty() || stints.front().rows > 0);
   const Variant& variant = scope.variant();
   for (std::size_t i = 0; i < variant.scratch.size(); ++i) {
     const std::int64_t bytes = scope.bytes_of(variant.scratch[i]);
     const std::size_t slot = slot_of(variant, i);
     scratch_bytes_[slot] = std::max(scratch_bytes_[slot], bytes);
-    if (variant.scratch[i].zeroed && !resumes && bytes > 0) kind.zeroed.emplace_back(slot, bytes);
+    if (variant.scratch[i].zeroed && starts_afresh && bytes > 0) kind.zeroed.emplace_back(slot, bytes);
   }
-  for (const Step& step : variant.steps) {
+  for (std::size_t i = 0; i < variant.steps.size(); ++i) {
+    const Step& step = variant.steps[i];
     if (step.survey != (steps == Steps::survey) || !scope(step.when).truthy()) continue;
-    Launch launch = launch_of(step, instance, scope);
+    Launch launch = launch_of(step, instance, scope, stints.empty() ? Stint{} : stints[i]);
     const std::span global(launch.grid.global.data(), launch.grid.dimensions);
     if (std::ranges::count(global, 0) == 0) kind.launches.push_back(std::move(launch));
   }
   kinds_[index_of_kind(start)] = std::move(kind);
 }
 
-Pass::Launch Pass::launch_of(const Step& step, const Instance& instance, const Scope& scope) const {
-  Launch launch{&program_->kernel(step.kernel), Grid(step, scope), {}};
+Pass::Launch Pass::launch_of(const Step& step, const Instance& instance, const Scope& scope, const Stint& stint) const {
+  Launch launch{&program_->kernel(step.kernel), scope.grid(step), {}};
+  Grid& grid = launch.grid;
+  const auto items_in = [&](std::int64_t rows) {
+    return static_cast<std::size_t>(std::min(rows, grid.rows())) * grid.local[grid.split_axis];
+  };
+  grid.global[grid.split_axis] = items_in(stint.rows);
+  if (stint.rows_per_launch != Stint::kAll) launch.piece = items_in(stint.rows_per_launch);
   if (takes_flag_) launch.arguments = {{Argument::Kind::flag}, {Argument::Kind::call}};
   for (const Argument& argument : step.arguments) {
     BoundArgument& bound = launch.arguments.emplace_back(BoundArgument{argument.kind, argument.index});
-    if (argument.value) bound.value = scope.integer(*argument.value, kPacked);
+    if (argument.kind == Argument::Kind::integer) bound.value = scope.integer(*argument.value, kPacked);
     if (argument.kind == Argument::Kind::scalar) bound.value = instance.scalar_type(argument.index).bytes;
     if (argument.kind == Argument::Kind::scratch) bound.index = slot_of(scope.variant(), argument.index);
+    if (argument.kind == Argument::Kind::local) bound.value = scope.local_bytes_of(argument);
+    if (argument.kind != Argument::Kind::computed) continue;
+    const ElementType& type = type_of(*argument.type, scope.values());
+    bound.value = type.bytes;
+    bound.computed = with_value_of(*argument.value, scope.values(),
+                                   [&](const Value& value) { return Operands::scalar_of(value, type); });
   }
   return launch;
 }

@@ -2,21 +2,22 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "src/launch/operands.hpp"
 #include "src/launch/workbench.hpp"
 #include "src/spec/instance.hpp"
 #include "src/spec/scope.hpp"
 
 namespace clhone {
 
-/// The work sizes of one step.
-struct Grid {
-  Grid(const Step& step, const Scope& scope);
+/// How a step runs its rows: its groups along the split axis.
+struct Stint {
+  static constexpr std::int64_t kAll = INT64_MAX;
 
-  cl_uint dimensions;
-  std::array<std::size_t, kMaxAxes> global{};
-  std::array<std::size_t, kMaxAxes> local{};
+  std::int64_t rows_per_launch = kAll;
+  std::int64_t rows = kAll;  ///< A probe runs only the first few, or none.
 };
 
 /// One config's way through all the slices of a problem, with every expression worked out.
@@ -27,12 +28,14 @@ class Pass {
   struct BoundArgument {
     Argument::Kind kind;
     std::size_t index = 0;
-    std::int64_t value = 0;  ///< An integer's value, or a scalar's bytes.
+    std::int64_t value = 0;  ///< An integer's value, or the bytes of a scalar or of local memory.
+    Operands::Scalar computed{};
   };
   struct Launch {
     Kernel* kernel;
     Grid grid;
     std::vector<BoundArgument> arguments;
+    std::size_t piece = 0;  ///< Where it is cut, the work-items of each launch along the split axis.
   };
   /// What slices of the same extents and place in the reduction have in common.
   struct SliceKind {
@@ -40,7 +43,9 @@ class Pass {
     std::vector<std::pair<std::size_t, std::size_t>> zeroed;  ///< Slots of scratch, and their bytes.
   };
 
-  Pass(const Instance& instance, const DeviceInfo& device, const BuiltConfig& built, const Sizes& slice, Steps steps);
+  /// `stints` has one for each of the variant's steps, or none.
+  Pass(const Instance& instance, const DeviceInfo& device, const BuiltConfig& built, const Sizes& slice, Steps steps,
+       std::span<const Stint> stints = {});
 
   [[nodiscard]] const Program& program() const { return *program_; }
   [[nodiscard]] std::int64_t slice_count() const { return slice_count_; }
@@ -54,8 +59,10 @@ class Pass {
  private:
   /// Two bits for each size that is cut: whether the slice is past the first, and whether it is the last.
   [[nodiscard]] std::size_t index_of_kind(const Sizes& start) const;
-  void prepare_kind(const Sizes& start, const Instance& instance, Scope& scope, Steps steps);
-  [[nodiscard]] Launch launch_of(const Step& step, const Instance& instance, const Scope& scope) const;
+  void prepare_kind(const Sizes& start, const Instance& instance, Scope& scope, Steps steps,
+                    std::span<const Stint> stints);
+  [[nodiscard]] Launch launch_of(const Step& step, const Instance& instance, const Scope& scope,
+                                 const Stint& stint) const;
 
   std::shared_ptr<const Program> program_;
   bool takes_flag_;

@@ -36,9 +36,7 @@ class Plan::Enqueuer {
     for (const Pass::Launch& launch : kind.launches) {
       const std::scoped_lock lock(pass.program().mutex());
       for (cl_uint i = 0; i < launch.arguments.size(); ++i) set_argument(*launch.kernel, i, launch.arguments[i], start);
-      submit("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, launch.kernel->handle()(), launch.grid.dimensions,
-             nullptr, launch.grid.global.data(), launch.grid.local.data());
-      if (submission_.launches != nullptr) submission_.launches->push_back(last_);
+      launch.piece == 0 ? enqueue_grid(launch, nullptr, launch.grid.global.data()) : enqueue_pieces(launch);
     }
   }
 
@@ -52,6 +50,23 @@ class Plan::Enqueuer {
   }
 
  private:
+  void enqueue_grid(const Pass::Launch& launch, const std::size_t* offset, const std::size_t* global) {
+    submit("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel, launch.kernel->handle()(),
+           static_cast<cl_uint>(launch.grid.dimensions), offset, global, launch.grid.local.data());
+    if (submission_.launches != nullptr) submission_.launches->push_back(last_);
+  }
+
+  void enqueue_pieces(const Pass::Launch& launch) {
+    const std::size_t axis = launch.grid.split_axis;
+    std::array<std::size_t, kMaxAxes> global = launch.grid.global;
+    for (std::array<std::size_t, kMaxAxes> offset{}; offset[axis] < launch.grid.global[axis];
+         offset[axis] += launch.piece) {
+      global[axis] = std::min(launch.piece, launch.grid.global[axis] - offset[axis]);
+      enqueue_grid(launch, offset.data(), global.data());
+      flush();
+    }
+  }
+
   template <typename Function, typename... Arguments>
   void submit(const char* name, Function function, Arguments... arguments) {
     cl_event event = nullptr;
@@ -88,6 +103,10 @@ class Plan::Enqueuer {
         return kernel.set_buffer(position, scratch_ ? scratch_.buffer(argument.index) : nullptr);
       case Argument::Kind::integer:
         return set_integer(argument.value);
+      case Argument::Kind::computed:
+        return kernel.set_value(position, argument.computed.data(), static_cast<std::size_t>(argument.value));
+      case Argument::Kind::local:
+        return kernel.set_local(position, static_cast<std::size_t>(argument.value));
       case Argument::Kind::flag:
         return kernel.set_buffer(position, plan_.has_fallback_ ? scratch_.buffer(ScratchPool::kFlagSlot) : nullptr);
       case Argument::Kind::call:
@@ -108,7 +127,7 @@ class Plan::Enqueuer {
 
 Plan::Plan(Workbench& workbench, const Instance& instance, const BuiltConfig& built, const Cut& cut)
     : workbench_(workbench), views_(instance.views()), has_fallback_(built.fallback != nullptr) {
-  passes_.emplace_back(instance, workbench.info(), built, cut.slice, Pass::Steps::ordinary);
+  passes_.emplace_back(instance, workbench.info(), built, cut.slice, Pass::Steps::ordinary, cut.stints);
   slice_count_ = passes_.front().slice_count();
   if (has_fallback_) {
     if (slice_count_ > 1)

@@ -25,12 +25,15 @@ struct Submission {
 struct Cut {
   Sizes slice;
   Sizes fallback_slice;
+  std::vector<Stint> stints{};  ///< A single kernel is cut by groups instead: one for each step, or none.
 };
 
 /// The launches of one config for one problem, worked out so that a call only sets arguments and enqueues.
 class Plan {
  public:
   Plan(Workbench& workbench, const Instance& instance, const BuiltConfig& built, const Cut& cut);
+  /// Of a problem with nothing to compute. It only passes events on.
+  explicit Plan(Workbench& workbench) : workbench_(workbench) {}
 
   /// Never waits. Without `may_queue` it enqueues nothing and returns false where its scratch is all in use.
   bool enqueue(const Operands& operands, const Submission& submission, bool may_queue = true) const;
@@ -45,7 +48,7 @@ class Plan {
   std::vector<View> views_;
   std::vector<Pass> passes_;  ///< The survey if there is one, the config, and its fallback if it has one.
   std::vector<std::int64_t> scratch_bytes_;  ///< By slot.
-  bool has_fallback_;
+  bool has_fallback_ = false;
   bool needs_scratch_ = false;
   std::int64_t slice_count_ = 1;
 };

@@ -8,8 +8,6 @@
 namespace clhone {
 namespace {
 
-// Slices aim at this share of the limit, as other work and cold caches make launches slower than the probe.
-constexpr double kShareOfLimit = 0.5;
 // A part that takes this long gives a steady rate.
 constexpr double kSteadySeconds = 4e-3;
 constexpr double kMaxGrowth = 8;
@@ -21,16 +19,7 @@ constexpr double kWorstStridePenalty = 4;
 // Room around each buffer, so that a faulty candidate's near misses harm nothing before its check finds them.
 constexpr std::int64_t kMargin = 4096;
 
-double target_for(double max_launch) { return max_launch > 0 ? max_launch * kShareOfLimit : INFINITY; }
-
 }  // namespace
-
-std::optional<double> profiled_seconds(const cl::Event& event) {
-  const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-  const cl_ulong end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-  if (end <= start) return std::nullopt;
-  return static_cast<double>(end - start) * 1e-9;
-}
 
 Cut Prober::completed(const Instance& instance, const BuiltConfig& built, double max_launch, const Sizes& slice) {
   Cut whole{slice, instance.sizes()};
@@ -51,53 +40,43 @@ Cut Prober::completed(const Instance& instance, const BuiltConfig& built, double
 }
 
 Operands Prober::operands_for(const Instance& part) {
-  if (queue_() == nullptr) queue_ = workbench_.make_queue(CL_QUEUE_PROFILING_ENABLE);
+  const cl::CommandQueue& queue = stopwatch_.queue();
   Operands operands = Operands::with_default_scalars(part);
   for (std::size_t i = 0; i < part.views().size(); ++i) {
     const View& view = part.views()[i];
     if (const std::int64_t bytes = (view.span + 2 * kMargin) * view.type->bytes; bytes > bytes_.at(i)) {
       buffers_.at(i) = cl::Buffer(workbench_.context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
       bytes_.at(i) = bytes;
-      queue_.enqueueFillBuffer(buffers_.at(i), cl_uchar{0}, 0, static_cast<std::size_t>(bytes));
+      queue.enqueueFillBuffer(buffers_.at(i), cl_uchar{0}, 0, static_cast<std::size_t>(bytes));
     }
     operands.buffers.at(view.operand) = {buffers_.at(i)(), kMargin + part.typical_offset(i)};
   }
-  queue_.finish();
+  queue.finish();
   return operands;
 }
 
 double Prober::time_of(const Instance& part, const BuiltConfig& built, int runs, double enough) {
   const Operands operands = operands_for(part);
   const Plan plan(workbench_, part, built, {part.sizes(), part.sizes()});
-  double shortest = INFINITY;
-  for (int run = 0; run < runs && !(shortest < enough); ++run) {
-    std::vector<cl::Event> launches;
-    const double start = now();
-    plan.enqueue(operands, {.queue = queue_(), .launches = &launches, .scratch = &scratch_});
-    queue_.finish();
-    const double on_host = now() - start;
-    // The device's clock leaves out the wait behind the application's other work.
-    double on_device = 0;
-    for (const cl::Event& launch : launches) on_device += profiled_seconds(launch).value_or(INFINITY);
-    shortest = std::min({shortest, on_host, launches.empty() ? on_host : on_device});
-  }
-  return shortest;
+  return stopwatch_.time_of(plan, operands, runs, enough);
 }
 
 void Prober::warm_up(const Instance& instance, const BuiltConfig& built) {
+  if (!instance.operation().is_product) return steps_.warm_up(instance, built);
   time_of(instance.resized(Slicer(instance, built.config, workbench_.info()).smallest()), built, 1, 0);
 }
 
-Pace Prober::probe(const Instance& instance, const BuiltConfig& built, double max_launch) {
+Pace Prober::probe(const Instance& instance, const BuiltConfig& built, double max_launch, double hopeless) {
+  if (!instance.operation().is_product) return steps_.probe(instance, built, max_launch, hopeless);
   const Slicer slicer(instance, built.config, workbench_.info());
   const double whole_cost = slicer.cost(instance.sizes());
-  const double goal = std::min(kSteadySeconds, target_for(max_launch) / 2);
+  const double goal = std::min(kSteadySeconds, launch_target(max_launch) / 2);
   const double byte_cap = std::min(kMaxPartBytes, static_cast<double>(workbench_.info().max_allocation) / 2);
 
   Sizes sizes = slicer.smallest();
   double seconds = time_of(instance.resized(sizes), built, 3, 0);
   // No slice can be much quicker than the smallest, so aiming lower would only multiply the launches.
-  const double target = std::max(target_for(max_launch), 2 * seconds);
+  const double target = std::max(launch_target(max_launch), 2 * seconds);
   const auto estimate = [&] { return seconds * whole_cost / slicer.cost(sizes); };
   // A small part runs in the cache, so its word is taken only with a wide margin.
   while (seconds < goal / 2 && estimate() > std::min(target, 1.0) / 8) {
@@ -117,10 +96,11 @@ Pace Prober::probe(const Instance& instance, const BuiltConfig& built, double ma
 
 Cut Prober::cut(const Instance& instance, const BuiltConfig& built, double max_launch,
                 std::optional<double> known_seconds) {
+  if (!instance.operation().is_product) return steps_.cut(instance, built, max_launch, known_seconds);
   const Slicer slicer(instance, built.config, workbench_.info());
-  const double at_worst = known_seconds ? *known_seconds * kWorstStridePenalty * kShareOfLimit
+  const double at_worst = known_seconds ? launch_target(*known_seconds * kWorstStridePenalty)
                                         : slicer.cost(instance.sizes()) * kSlowestUnitSeconds;
-  if (at_worst <= target_for(max_launch)) return completed(instance, built, max_launch, slicer.slice(INFINITY));
+  if (at_worst <= launch_target(max_launch)) return completed(instance, built, max_launch, slicer.slice(INFINITY));
   return probe(instance, built, max_launch).cut;
 }
 

@@ -86,6 +86,10 @@ void Kernel::set_buffer(cl_uint position, cl_mem buffer) {
   set_value(position, &buffer, sizeof(cl_mem));
 }
 
+void Kernel::set_local(cl_uint position, std::size_t bytes) {
+  check_status(clSetKernelArg(handle_(), position, bytes, nullptr), "clSetKernelArg");
+}
+
 Program::Program(const cl::Context& context, const Device& device, const std::string& source,
                  const std::string& options, UserCache* cache, std::span<const BinaryEdit> transform) {
   const db::Setting& setting = device.info.setting;
@@ -109,7 +113,15 @@ Program::Program(const cl::Context& context, const Device& device, const std::st
   }
   std::vector<cl::Kernel> kernels;
   program.createKernels(&kernels);
-  for (const cl::Kernel& kernel : kernels) kernels_.emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel);
+  for (const cl::Kernel& kernel : kernels) {
+    kernels_.try_emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel, device.handle);
+  }
+}
+
+std::vector<std::string> Program::kernel_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, kernel] : kernels_) names.push_back(name);
+  return names;
 }
 
 Kernel& Program::kernel(const std::string& name) const {

@@ -17,18 +17,23 @@ namespace clhone {
 /// A kernel that is told only the arguments that have changed since its last launch.
 class Kernel {
  public:
-  explicit Kernel(cl::Kernel handle) : handle_(std::move(handle)) {}
+  Kernel(cl::Kernel handle, const cl::Device& device)
+      : handle_(std::move(handle)), own_local_bytes_(handle_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device)) {}
 
   [[nodiscard]] const cl::Kernel& handle() const { return handle_; }
+  /// Without its arguments', which the driver counts once they are set.
+  [[nodiscard]] std::int64_t own_local_bytes() const { return static_cast<std::int64_t>(own_local_bytes_); }
 
   /// Of up to 16 bytes.
   void set_value(cl_uint position, const void* value, std::size_t bytes);
   void set_buffer(cl_uint position, cl_mem buffer);
+  void set_local(cl_uint position, std::size_t bytes);
 
  private:
   using Bits = std::array<std::uint64_t, 2>;
 
   cl::Kernel handle_;
+  cl_ulong own_local_bytes_;
   std::vector<std::optional<Bits>> arguments_ = decltype(arguments_)(handle_.getInfo<CL_KERNEL_NUM_ARGS>());
 };
 
@@ -44,6 +49,7 @@ class Program {
 
   /// Throws Rejection where there is none of that name.
   [[nodiscard]] Kernel& kernel(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> kernel_names() const;
 
   /// Held from setting a kernel's arguments until it is enqueued, as OpenCL does not make that thread-safe.
   [[nodiscard]] std::mutex& mutex() const { return mutex_; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "src/launch/rejection.hpp"
+#include "src/launch/signature.hpp"
 #include "src/support/text.hpp"
 
 namespace clhone {
@@ -18,7 +19,7 @@ Config fallback_config(const std::string& name, const Instance& instance, const 
   }
 }
 
-void require_within_limits(const Step& step, const cl::Kernel& kernel, const Scope& scope, const Device& device) {
+void require_within_limits(const Step& step, const Kernel& kernel, const Scope& scope, const Device& device) {
   const auto require = [&](std::int64_t needed, std::int64_t limit, const char* what) {
     if (needed <= limit) return;
     throw Rejection(db::Outcome::exceeds_limits,
@@ -28,11 +29,11 @@ void require_within_limits(const Step& step, const cl::Kernel& kernel, const Sco
   for (const Expression& extent : step.local) items *= scope.integer(extent, 1);
   // NVIDIA reports 256 for kernels that launch with 1024.
   if (device.info.model().vendor != "nvidia") {
-    require(items, static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle)),
+    require(items,
+            static_cast<std::int64_t>(kernel.handle().getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle)),
             "work-items in a group");
   }
-  require(static_cast<std::int64_t>(kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle)),
-          scope.local_memory_limit(), "bytes of local memory");
+  require(kernel.own_local_bytes() + scope.local_bytes_of(step), scope.local_memory_limit(), "bytes of local memory");
 }
 
 }  // namespace
@@ -60,14 +61,17 @@ BuiltConfig Workbench::build_alone(const Config& config, const Scope& scope, con
   const Variant& variant = *config.variant;
   BuiltConfig built{config, program(variant.source, scope.build_options() + more_options, binaries, variant.transform)};
   for (const Step& step : variant.steps) {
-    if (scope(step.when).truthy())
-      require_within_limits(step, built.program->kernel(step.kernel).handle(), scope, device_);
+    if (!scope(step.when).truthy()) continue;
+    if (!scope.operation().is_product) require_signature(step, *built.program, scope);
+    require_within_limits(step, built.program->kernel(step.kernel), scope, device_);
   }
   return built;
 }
 
 BuiltConfig Workbench::build(const Config& config, const Instance& instance, Binaries binaries) {
+  instance.operation().require_source();
   const Scope scope(config, instance, info());
+  if (!instance.operation().is_product) return build_alone(config, scope, " -cl-kernel-arg-info", binaries);
   const std::string name = scope.fallback_name();
   if (name.empty()) return build_alone(config, scope, "", binaries);
 

@@ -155,6 +155,9 @@ Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInf
       prospects.push_back({std::move(config), Match::defaults, false, std::nullopt, "the variant's defaults"});
     }
   }
+  if (untuned && is_new(*untuned)) {
+    prospects.push_back({*untuned, Match::defaults, false, std::nullopt, "the first valid config"});
+  }
 }
 
 }  // namespace clhone

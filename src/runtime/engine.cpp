@@ -62,10 +62,11 @@ Choice choice_of(const Prospect& chosen, const Instance& instance, const DeviceI
   }
   for (const Step& step : variant.steps) {
     if (step.survey || !scope(step.when).truthy()) continue;
-    const Grid grid(step, scope);
+    const Grid grid = scope.grid(step);
+    const auto axes = static_cast<std::ptrdiff_t>(grid.dimensions);
     choice.steps.push_back({step.kernel,
-                            {grid.global.begin(), grid.global.begin() + grid.dimensions},
-                            {grid.local.begin(), grid.local.begin() + grid.dimensions}});
+                            {grid.global.begin(), grid.global.begin() + axes},
+                            {grid.local.begin(), grid.local.begin() + axes}});
   }
   return choice;
 }
@@ -85,8 +86,8 @@ struct Engine::Ready {
 
   Instance instance;
   Prospect prospect;
-  std::unique_ptr<const Plan> plan;  ///< None where there is nothing to compute.
-  std::optional<double> expires;     ///< Where a database was too busy to be asked.
+  std::unique_ptr<const Plan> plan;
+  std::optional<double> expires;  ///< Where a database was too busy to be asked.
   std::optional<MissRecord> record;
   std::once_flag frugal_sought;
   std::unique_ptr<const Plan> frugal;
@@ -98,7 +99,8 @@ std::size_t Engine::ProblemHash::operator()(const Problem& problem) const {
 }
 
 Engine::Engine(const cl::Context& context, const Device& device, const Options& options)
-    : workbench_(context, device, options.max_scratch),
+    : catalog_(options.files),
+      workbench_(context, device, options.max_scratch),
       sources_(options),
       max_launch_(options.max_launch ? options.max_launch->count() : max_launch_from_environment()),
       ready_(kKeptPlans) {
@@ -142,7 +144,11 @@ std::unique_ptr<const Plan> Engine::make_plan(const Instance& instance, const Pr
 std::shared_ptr<Engine::Ready> Engine::make_ready(const Problem& problem) {
   auto ready = std::make_shared<Ready>(problem);
   const Instance& instance = ready->instance;
-  if (instance.output().span == 0) return ready;
+  instance.operation().require_source();
+  if (instance.is_empty()) {
+    ready->plan = std::make_unique<const Plan>(workbench_);
+    return ready;
+  }
   instance.require_room_on(workbench_.info());
 
   Shortlist shortlist(sources_, instance, workbench_.info());
@@ -192,7 +198,7 @@ void Engine::check_call(const Instance& instance, const Operands& operands, cl_c
   if (device != workbench_.device().handle() || context != workbench_.context()()) {
     fail("the queue belongs to another device or context than the runtime");
   }
-  if (instance.output().span == 0) return;
+  if (instance.is_empty()) return;
 
   for (const View& view : instance.views()) {
     if (view.span == 0) continue;
@@ -214,13 +220,6 @@ void Engine::run(Problem problem, const Operands& operands, const Submission& su
   note_alignments(problem, operands);
   const std::shared_ptr<Ready> ready = ready_for(problem);
   check_call(ready->instance, operands, submission.queue);
-  if (!ready->plan) {
-    if (submission.done == nullptr) return;
-    const std::span<const cl_event> waits = submission.wait_for;
-    return check_status(clEnqueueMarkerWithWaitList(submission.queue, static_cast<cl_uint>(waits.size()),
-                                                    waits.empty() ? nullptr : waits.data(), submission.done),
-                        "clEnqueueMarkerWithWaitList");
-  }
   if (ready->record && !ready->record->count_call() && !warned_of_record_.test_and_set()) {
     log::warning(fmt::format("cannot write {}, which CLHONE_RECORD names", text_of(*record_file_)));
   }
@@ -236,7 +235,7 @@ void Engine::prepare(Problem problem, const Operands& operands) {
 
 Choice Engine::lookup(const Problem& problem) {
   const Instance instance(problem);
-  instance.require_room_on(workbench_.info());
+  if (instance.operation().obstacle.empty()) instance.require_room_on(workbench_.info());
   Shortlist shortlist(sources_, instance, workbench_.info());
   const Prospect* chosen = choose(shortlist, instance, [](const Prospect&) {});
   if (chosen == nullptr) fail_without_config(problem, shortlist);

@@ -25,6 +25,7 @@ class Engine {
 
   [[nodiscard]] Catalog& catalog() { return catalog_; }
   [[nodiscard]] Workbench& workbench() { return workbench_; }
+  [[nodiscard]] double max_launch() const { return max_launch_; }
 
   /// The alignments in `problem` are taken from the operands.
   void run(Problem problem, const Operands& operands, const Submission& submission);

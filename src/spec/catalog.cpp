@@ -11,8 +11,14 @@
 
 namespace clhone {
 
+Catalog::Catalog(const std::map<std::string, std::string>& in_memory) {
+  for (const auto& [path, text] : in_memory) files_ = files_.with(path_from(path), text);
+}
+
+bool Catalog::names_a_file(std::string_view label) { return lower_case(label).ends_with(".toml"); }
+
 const Operation& Catalog::find(std::string_view label) {
-  const bool is_file = lower_case(label).ends_with(".toml");
+  const bool is_file = names_a_file(label);
   const std::string key = is_file ? std::string(label) : lower_case(label);
   const std::scoped_lock lock(mutex_);
   if (const auto found = operations_.find(key); found != operations_.end()) return found->second;
@@ -20,7 +26,7 @@ const Operation& Catalog::find(std::string_view label) {
   if (const auto names = built_in_names(); !is_file && std::ranges::count(names, key) == 0) {
     fail("'{}' is not an operation (there is {}){}", label, fmt::join(names, ", "), did_you_mean(key, names));
   }
-  Operation operation = is_file ? read_operation(SpecFiles(SpecFiles::Place::disk), path_from(key), *this)
+  Operation operation = is_file ? read_operation(files_, path_from(key), *this)
                                 : read_operation(SpecFiles(SpecFiles::Place::embedded),
                                                  std::filesystem::path("kernels") / key / "operation.toml", *this);
   operation.label = key;

@@ -22,20 +22,29 @@ std::string to_string(const Config& config) {
   return std::string(trimmed(config.variant->name + ' ' + config.key().parameters));
 }
 
+Config defaults_of(const Variant& variant, const Instance& instance, const DeviceInfo& device) {
+  Scope scope(variant, instance, device);
+  Config config{&variant, {}};
+  for (const Parameter& parameter : variant.parameters) {
+    const Value::List values = scope.values_of(parameter);
+    config.values.push_back(scope(parameter.default_value));
+    // A trusted config may lie outside the space.
+    const bool is_reference = instance.operation().reference && &variant == &*instance.operation().reference;
+    if (!is_reference && std::ranges::count(values, config.values.back()) == 0) {
+      fail("{}: the default of {}, {}, is not among its values", parameter.default_value.origin(), parameter.name,
+           config.values.back().str());
+    }
+    scope.set_parameters(config.values);
+  }
+  return config;
+}
+
 std::vector<Config> default_configs(const Instance& instance, const DeviceInfo& device) {
   std::multimap<double, Config, std::greater<>> ranked;
   for (const Variant& variant : instance.operation().variants) {
-    Scope scope(variant, instance, device);
+    const Scope scope(variant, instance, device);
     if (!scope(variant.applies).truthy()) continue;
-    Config config{&variant, {}};
-    for (const Parameter& parameter : variant.parameters) {
-      config.values.push_back(scope(parameter.default_value));
-      if (std::ranges::count(scope.values_of(parameter), config.values.back()) == 0) {
-        fail("{}: the default of {}, {}, is not among its values", parameter.default_value.origin(), parameter.name,
-             config.values.back().str());
-      }
-      scope.set_parameters(config.values);
-    }
+    Config config = defaults_of(variant, instance, device);
     ranked.emplace(scope(variant.preference).as_float(), std::move(config));
   }
   std::vector<Config> configs;
@@ -43,7 +52,32 @@ std::vector<Config> default_configs(const Instance& instance, const DeviceInfo& 
   return configs;
 }
 
+std::vector<Config> first_valid_configs(const Instance& instance, const DeviceInfo& device, std::size_t count) {
+  constexpr std::size_t most_tries = 200'000;
+  std::vector<Config> valid;
+  for (const Config& defaults : default_configs(instance, device)) {
+    Scope scope(defaults, instance, device);
+    if (!find_objection(scope)) valid.push_back(defaults);
+    std::vector<Value::List> lists;
+    for (const Parameter& parameter : defaults.variant->parameters) lists.push_back(scope.values_of(parameter));
+    Config config = defaults;
+    for (std::size_t number = 0; number < most_tries && valid.size() < count; ++number) {
+      std::size_t rest = number;
+      for (std::size_t i = lists.size(); i-- > 0; rest /= lists[i].size())
+        config.values[i] = lists[i][rest % lists[i].size()];
+      if (rest > 0) break;
+      scope.set_parameters(config.values);
+      if (config != defaults && !find_objection(scope)) valid.push_back(config);
+    }
+  }
+  return valid;
+}
+
 std::optional<Config> untuned_config(const Instance& instance, const DeviceInfo& device) {
+  if (!instance.operation().is_product) {
+    const std::vector<Config> first = first_valid_configs(instance, device, 1);
+    return first.empty() ? std::nullopt : std::optional(first.front());
+  }
   for (Config& config : default_configs(instance, device)) {
     if (!find_objection(Scope(config, instance, device))) return std::move(config);
   }

@@ -22,10 +22,17 @@ struct Config {
 /// "tiled TILE_M=64 TILE_N=64".
 std::string to_string(const Config& config);
 
+/// Whether or not the variant applies, or the device allows them.
+Config defaults_of(const Variant& variant, const Instance& instance, const DeviceInfo& device);
+
 /// The default config of each variant that applies, the most preferred first. The device may not allow them all.
 std::vector<Config> default_configs(const Instance& instance, const DeviceInfo& device);
 
-/// The first of them that the device allows.
+/// Up to `count` configs of a single kernel that the device allows: its defaults, then others in the order of their
+/// values.
+std::vector<Config> first_valid_configs(const Instance& instance, const DeviceInfo& device, std::size_t count);
+
+/// The first default config that the device allows, or a single kernel's first valid one.
 std::optional<Config> untuned_config(const Instance& instance, const DeviceInfo& device);
 
 /// How well its variant suits the problem. One of 0 is a last resort: there to be legal, not fast.

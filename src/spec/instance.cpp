@@ -1,7 +1,9 @@
 #include "src/spec/instance.hpp"
 
 #include <algorithm>
+#include <map>
 
+#include "src/spec/evaluation.hpp"
 #include "src/support/fail.hpp"
 #include "src/support/numbers.hpp"
 #include "src/support/text.hpp"
@@ -13,12 +15,12 @@ constexpr double kMaxSpan = 0x1p56;
 
 /// False where two elements may share an address.
 bool is_disjoint(std::span<const View::Axis> unordered) {
-  std::vector axes(unordered.begin(), unordered.end());
-  std::ranges::sort(axes, {}, &View::Axis::stride);
+  std::multimap<std::int64_t, std::int64_t> extents_by_stride;
+  for (const View::Axis& axis : unordered) extents_by_stride.emplace(axis.stride, axis.extent);
   std::int64_t span = 1;
-  for (const View::Axis& axis : axes) {
-    if (axis.extent > 1 && axis.stride < span) return false;
-    span += (axis.extent - 1) * axis.stride;
+  for (const auto& [stride, extent] : extents_by_stride) {
+    if (extent > 1 && stride < span) return false;
+    span += (extent - 1) * stride;
   }
   return true;
 }
@@ -46,6 +48,16 @@ std::size_t vector_axis(const View& view) {
   return view.axes.size() > 1 && view.axes[0].extent == 1 && view.axes[1].stride == 1 ? 1 : 0;
 }
 
+void lay_out_array(View& view, const ArraySpec& spec, const std::vector<Value>& known) {
+  for (const Expression& extent : spec.shape) {
+    view.shape.push_back(integer_of(extent, known, 1));
+    if (static_cast<double>(view.span) * static_cast<double>(view.shape.back()) > kMaxSpan / 128) {
+      fail("{}: {} is too large for any device", extent.origin(), view.name);
+    }
+    view.span *= view.shape.back();
+  }
+}
+
 }  // namespace
 
 Instance::Instance(const Problem& problem) : problem_(problem) {
@@ -66,7 +78,7 @@ Instance::Instance(const Problem& problem) : problem_(problem) {
   }
   lay_out();
 
-  for (std::size_t buffer = 0; buffer < views_.size(); ++buffer) {
+  for (std::size_t buffer = 0; operation().is_product && buffer < views_.size(); ++buffer) {
     const View& view = views_[buffer];
     std::int64_t& alignment = problem_.values[operation().buffers[buffer].alignment];
     for (const View::Axis& axis : std::span(view.axes).subspan(vector_axis(view) + 1)) {
@@ -107,26 +119,30 @@ void Instance::lay_out() {
   const std::vector<Value> known = values();
   for (std::size_t buffer = 0; buffer < views_.size(); ++buffer) {
     const BufferSpec& spec = operation().buffers[buffer];
-    const Value axes = spec.axes.evaluate(known);
-    if (axes.as_list().size() != spec.stride_count + (spec.has_increment ? 0 : 1)) {
-      fail("{}: {} needs one stride for each axis after its first", spec.axes.origin(), spec.name);
-    }
     View& view = views_[buffer];
-    view = {.type = &element_type(spec.type.evaluate(known).as_string()),
+    view = {.type = &type_of(spec.type, known),
             .span = 1,
             .name = view.name,
             .operand = view.operand,
-            .output = spec.output,
-            .conjugated = spec.conjugated.evaluate(known).truthy()};
-    for (const Value& axis : axes.as_list()) add_axis(view, spec, axis.as_string());
-    if (std::ranges::count(view.axes, 0, &View::Axis::extent) != 0) view.span = 0;
+            .output = spec.output};
+    spec.array ? lay_out_array(view, *spec.array, known) : lay_out_axes(view, spec, known);
   }
+}
+
+void Instance::lay_out_axes(View& view, const BufferSpec& spec, const std::vector<Value>& known) {
+  const Value axes = spec.axes->evaluate(known);
+  if (axes.as_list().size() != spec.stride_count + (spec.has_increment ? 0 : 1)) {
+    fail("{}: {} needs one stride for each axis after its first", spec.axes->origin(), spec.name);
+  }
+  view.conjugated = spec.conjugated->evaluate(known).truthy();
+  for (const Value& axis : axes.as_list()) add_axis(view, spec, axis.as_string());
+  if (std::ranges::count(view.axes, 0, &View::Axis::extent) != 0) view.span = 0;
 }
 
 void Instance::add_axis(View& view, const BufferSpec& spec, const std::string& size_name) {
   const std::vector<std::string>& names = operation().names;
   const auto size = static_cast<std::size_t>(std::ranges::find(names, size_name) - names.begin());
-  if (size >= operation().size_count) fail("{}: '{}' is not a size", spec.axes.origin(), size_name);
+  if (size >= operation().size_count) fail("{}: '{}' is not a size", spec.axes->origin(), size_name);
   const std::int64_t extent = problem_.values[size];
 
   std::int64_t stride = 1;
@@ -171,7 +187,7 @@ std::vector<Value> Instance::values() const {
 }
 
 const ElementType& Instance::scalar_type(std::size_t scalar) const {
-  return element_type(operation().scalars[scalar].type.evaluate(values()).as_string());
+  return type_of(operation().scalars[scalar].type, values());
 }
 
 std::optional<double> Instance::flops() const {
@@ -206,7 +222,7 @@ std::int64_t Instance::grain(std::size_t size) const {
 Instance Instance::resized(const Sizes& sizes) const {
   Instance part = *this;
   std::copy_n(sizes.begin(), operation().size_count, part.problem_.values.begin());
-  for (std::size_t buffer = 0; buffer < views_.size(); ++buffer) {
+  for (std::size_t buffer = 0; operation().is_product && buffer < views_.size(); ++buffer) {
     const std::vector<View::Axis>& axes = views_[buffer].axes;
     std::int64_t stride = std::abs(axes.front().stride);
     for (std::size_t axis = 1; axis < axes.size(); ++axis) {
@@ -217,6 +233,15 @@ Instance Instance::resized(const Sizes& sizes) const {
   }
   part.lay_out();
   return part;
+}
+
+Instance Instance::small_problem(int doublings) const {
+  Sizes part = sizes();
+  for (std::size_t size = 0; size < operation().size_count; ++size) {
+    const std::int64_t least = operation().small_sizes.value_or(Sizes{})[size];
+    if (least > 0) part[size] = std::min(part[size], least << std::min(doublings, 31));
+  }
+  return resized(part);
 }
 
 std::int64_t Instance::typical_offset(std::size_t buffer) const {

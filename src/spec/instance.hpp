@@ -24,11 +24,12 @@ struct View {
   };
 
   const ElementType* type = nullptr;
-  std::vector<Axis> axes{};  ///< The contiguous one first.
-  std::int64_t span = 0;     ///< From the lowest element to past the highest; 0 where there are none.
-  std::int64_t origin = 0;   ///< From the lowest element to the first, which differ under a negative stride.
-  std::string name;          ///< What the caller knows the buffer as, which a rewrite does not change.
-  std::size_t operand = 0;   ///< Which of the caller's buffers it is.
+  std::vector<Axis> axes{};           ///< The contiguous one first.
+  std::vector<std::int64_t> shape{};  ///< In place of axes, for a single kernel's array; the contiguous extent last.
+  std::int64_t span = 0;              ///< From the lowest element to past the highest; 0 where there are none.
+  std::int64_t origin = 0;            ///< From the lowest element to the first, which differ under a negative stride.
+  std::string name;                   ///< What the caller knows the buffer as, which a rewrite does not change.
+  std::size_t operand = 0;            ///< Which of the caller's buffers it is.
   bool output = false;
   bool conjugated = false;
   bool listed = false;  ///< The call lists the places along the last axis, whose stride is 0 here.
@@ -47,6 +48,9 @@ class Instance {
 
   [[nodiscard]] const Operation& operation() const { return *problem_.operation; }
   [[nodiscard]] const std::vector<View>& views() const { return views_; }
+  /// Whether there is nothing to compute.
+  [[nodiscard]] bool is_empty() const { return operation().is_product && output().span == 0; }
+  /// The first, where there are several.
   [[nodiscard]] const View& output() const;
   [[nodiscard]] Sizes sizes() const;
   /// The values of the operation's first `value_count` names.
@@ -61,6 +65,8 @@ class Instance {
 
   /// The same problem with other sizes, in buffers of their own that are aligned just as these are.
   [[nodiscard]] Instance resized(const Sizes& sizes) const;
+  /// The problem with the operation's small sizes, each doubled so many times and no larger than here.
+  [[nodiscard]] Instance small_problem(int doublings = 0) const;
   /// An offset that gives a buffer the alignment that it has here, and no more.
   [[nodiscard]] std::int64_t typical_offset(std::size_t buffer) const;
 
@@ -73,6 +79,7 @@ class Instance {
   void apply(const Rewrite& rewrite);
   /// Fills in packed strides, and makes the views.
   void lay_out();
+  void lay_out_axes(View& view, const BufferSpec& spec, const std::vector<Value>& known);
   void add_axis(View& view, const BufferSpec& spec, const std::string& size_name);
 
   Problem problem_;

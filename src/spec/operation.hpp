@@ -1,21 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "clhone/error.hpp"
 #include "src/expression/expression.hpp"
 
 // What the specs say, as data. docs/specs.md describes each field.
 namespace clhone {
 
 inline constexpr std::size_t kMaxSizes = 6;
-inline constexpr std::size_t kMaxBuffers = 8;
-inline constexpr std::size_t kMaxScalars = 8;
+inline constexpr std::size_t kMaxBuffers = 16;
+inline constexpr std::size_t kMaxScalars = 32;
 inline constexpr std::size_t kMaxAxes = 3;
 inline constexpr std::size_t kMaxProblemValues = 32;
 
@@ -27,11 +30,14 @@ struct NamedExpression {
 };
 
 struct Argument {
-  enum class Kind { buffer, offset, places, place, scalar, scratch, integer, flag, call };
+  enum class Kind { buffer, offset, places, place, scalar, scratch, integer, flag, call, computed, local };
 
   Kind kind;
-  std::size_t index = 0;            ///< Of the buffer, scalar or scratch.
-  std::optional<Expression> value;  ///< Of an integer, for each slice.
+  std::size_t index = 0;  ///< Of the buffer, scalar or scratch.
+  /// For each slice: of an integer or a computed scalar, or the elements of a local buffer.
+  std::optional<Expression> value;
+  std::optional<Expression> type;  ///< Of all that a single kernel takes.
+  std::string name;                ///< Likewise.
 };
 
 struct Step {
@@ -40,13 +46,19 @@ struct Step {
   std::vector<Expression> local;
   std::vector<Expression> groups;
   std::vector<Argument> arguments;
-  bool survey = false;  ///< It settles the flag of a call in several slices, before any other step runs.
+  bool survey = false;             ///< It settles the flag of a call in several slices, before any other step runs.
+  std::vector<Expression> global;  ///< In place of `groups`, and then `local` may be empty.
+  bool splits = false;             ///< Its groups may run in several launches.
+  std::optional<std::size_t> split_axis;  ///< Unset: whichever suits the grid.
+  bool split_is_claimed = false;          ///< The spec says so, though the source could tell a piece from the whole.
+  std::string origin;                     ///< Its file and line.
 };
 
 struct Parameter {
   std::string name;
   Expression values;
   Expression default_value;
+  bool launch_only = false;
 };
 
 struct Variable {
@@ -100,22 +112,40 @@ struct Trait {
   std::vector<std::string> values;  ///< The first is the default.
 };
 
+/// Test data, or expected results: a file, else a fill, else random numbers.
+struct Contents {
+  std::filesystem::path file;
+  std::optional<Expression> fill;  ///< Of the sizes and traits, then the index.
+  std::vector<Expression> range;   ///< Empty for the usual one.
+  std::string origin;
+};
+
+/// What a single kernel's buffer has in place of axes and strides.
+struct ArraySpec {
+  std::vector<Expression> shape;    ///< The contiguous extent last.
+  std::optional<Contents> initial;  ///< None for one that is only written.
+  std::optional<Contents> expected;
+  std::optional<double> tolerance;
+  std::optional<double> absolute_tolerance;
+};
+
 struct BufferSpec {
   std::string name;
   Expression type;
-  Expression axes;  ///< The names of sizes, the contiguous one first.
-  Expression conjugated;
+  std::optional<Expression> axes;  ///< The names of sizes, the contiguous one first.
+  std::optional<Expression> conjugated;
   std::size_t first_stride;  ///< Its strides, one for each further axis, are problem values from here on.
   std::size_t stride_count;
   std::size_t alignment;  ///< The problem value that holds its alignment; the one after its strides.
   bool output = false;
   bool has_increment = false;  ///< It is a vector, whose one stride is of either sign.
+  std::optional<ArraySpec> array;
 };
 
 struct ScalarSpec {
   std::string name;
   Expression type;
-  double default_value = 0;
+  Expression default_value;  ///< A constant.
 };
 
 struct Operation;
@@ -130,10 +160,14 @@ struct Rewrite {
   std::vector<std::pair<std::size_t, Expression>> values;
 };
 
-/// What is computed: output = scales_sum * (the inputs' product, summed over `reduction`) + scales_output * output.
+/// What is computed. In a product, output = scales_sum * (the inputs' product, summed over `reduction`) +
+/// scales_output * output. Any other operation is a single kernel: one variant over arrays, that computes whatever its
+/// reference does.
 struct Operation {
   std::string name;
   std::string label;  ///< How a problem names it: by its name, or by its file.
+  bool is_product = true;
+  std::string obstacle;  ///< Why its kernels cannot be built, if so.
 
   /// What expressions may use: the problem's values (sizes, traits, then each buffer's strides and alignment),
   /// then those of `launch_names`.
@@ -141,6 +175,8 @@ struct Operation {
   std::size_t size_count = 0;
   std::size_t value_count = 0;
   std::vector<std::size_t> shorthand;  ///< The sizes of "64x64x64"; the others default to 1.
+  std::optional<Sizes> default_sizes;  ///< Then a problem need give none.
+  std::optional<Sizes> small_sizes;    ///< Of a problem that is quick to run; 0 for a size that may not shrink.
   std::optional<std::size_t> reduction;
   std::vector<Trait> traits;
   std::vector<Rewrite> rewrites;  ///< Applied in order.
@@ -151,7 +187,20 @@ struct Operation {
   std::optional<std::size_t> scales_output;
   std::optional<Expression> flops;
   std::vector<Variant> variants;
+  std::optional<Variant> reference;    ///< Its defaults give the outputs that have no expected data.
+  bool reference_is_a_config = false;  ///< Rather than another kernel.
 
+  /// Throws the obstacle, if there is one.
+  void require_source() const {
+    if (!obstacle.empty()) throw Error(obstacle);
+  }
+  /// Whether some output is known only by running a kernel.
+  [[nodiscard]] bool needs_reference_run() const {
+    return std::ranges::any_of(
+        buffers, [](const BufferSpec& buffer) { return buffer.output && buffer.array && !buffer.array->expected; });
+  }
+  /// Whether its configs can only be compared with one another.
+  [[nodiscard]] bool lacks_reference() const { return !reference && needs_reference_run(); }
   [[nodiscard]] bool is_trait(std::size_t value) const {
     return value >= size_count && value < size_count + traits.size();
   }

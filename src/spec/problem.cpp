@@ -22,6 +22,9 @@ class ProblemReader {
   explicit ProblemReader(const Operation& operation) : operation_(operation), problem_(operation) {}
 
   Problem read(std::string_view parts) {
+    if (operation_.size_count + operation_.traits.size() == 0 && !trimmed(parts).empty()) {
+      fail("{} has no sizes, so its name alone is the problem", operation_.label);
+    }
     for (const std::string_view part : split(parts, ',')) {
       const std::size_t equals = part.find('=');
       if (equals != std::string_view::npos) {
@@ -31,7 +34,8 @@ class ProblemReader {
       }
     }
     for (const std::size_t size : operation_.shorthand) {
-      if (!given_[size]) fail("{} is missing; give the sizes as {}", operation_.names[size], form());
+      if (!given_[size] && !operation_.default_sizes)
+        fail("{} is missing; give the sizes as {}", operation_.names[size], form());
     }
     return problem_;
   }
@@ -89,6 +93,7 @@ class ProblemReader {
 
 Problem::Problem(const Operation& of) : operation(&of) {
   std::fill_n(values.begin(), of.size_count, 1);
+  if (of.default_sizes) std::copy_n(of.default_sizes->begin(), of.size_count, values.begin());
   for (const BufferSpec& buffer : of.buffers) {
     std::fill_n(&values[buffer.first_stride], buffer.stride_count, kPacked);
     values[buffer.alignment] = kMaxAlignment;
@@ -98,8 +103,9 @@ Problem::Problem(const Operation& of) : operation(&of) {
 Problem parse_problem(std::string_view word, Catalog& catalog) {
   if (word.size() > kMaxProblemBytes) fail("a problem may be {} characters long at most", kMaxProblemBytes);
   try {
-    const std::size_t colon = std::min(word.rfind(':'), word.size());
-    if (colon == word.size() && !lower_case(word).ends_with(".toml")) {
+    const bool is_file_alone = Catalog::names_a_file(trimmed(word));
+    const std::size_t colon = is_file_alone ? word.size() : word.rfind(':');
+    if (colon == std::string_view::npos) {
       fail("it must be an operation, a colon and sizes, like gemm:1024x1024x1024");
     }
     const Operation& operation = catalog.find(trimmed(word.substr(0, colon)));
@@ -113,7 +119,8 @@ std::string to_string(const Problem& problem) {
   const Operation& operation = *problem.operation;
   std::vector<std::int64_t> sizes;
   for (const std::size_t size : operation.shorthand) sizes.push_back(problem.values[size]);
-  std::string word = fmt::format("{}:{}", operation.label, fmt::join(sizes, "x"));
+  std::vector<std::string> parts;
+  if (!sizes.empty()) parts.push_back(fmt::format("{}", fmt::join(sizes, "x")));
   const Problem defaults(operation);
   for (std::size_t i = 0; i < operation.value_count; ++i) {
     const std::int64_t value = problem.values[i];
@@ -121,12 +128,12 @@ std::string to_string(const Problem& problem) {
         std::ranges::count(operation.shorthand, i) != 0) {
       continue;
     }
-    word += fmt::format(",{}={}", operation.names[i],
-                        operation.is_trait(i)
-                            ? operation.traits[i - operation.size_count].values.at(static_cast<std::size_t>(value))
-                            : fmt::to_string(value));
+    parts.push_back(fmt::format(
+        "{}={}", operation.names[i],
+        operation.is_trait(i) ? operation.traits[i - operation.size_count].values.at(static_cast<std::size_t>(value))
+                              : fmt::to_string(value)));
   }
-  return word;
+  return parts.empty() ? operation.label : fmt::format("{}:{}", operation.label, fmt::join(parts, ","));
 }
 
 Problem without_layout(const Problem& problem) {

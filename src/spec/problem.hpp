@@ -29,7 +29,7 @@ constexpr std::int64_t alignment_of(std::int64_t elements) {
 
 /// An operation with its sizes, traits and strides as the caller put them, not yet checked.
 struct Problem {
-  /// Sizes of 1, default traits, and packed, aligned buffers.
+  /// Default sizes or else 1, default traits, and packed, aligned buffers.
   explicit Problem(const Operation& of);
 
   const Operation* operation;

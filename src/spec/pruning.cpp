@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace clhone {
@@ -33,7 +34,13 @@ std::optional<Objection> find_objection(const Scope& scope) {
   for (const Expression& constraint : variant.constraints) {
     if (!scope(constraint).truthy()) return Objection{Reason::constraint, &constraint};
   }
-  if (const std::int64_t bytes = scope.integer(variant.local_bytes, 0); bytes > scope.local_memory_limit()) {
+  std::int64_t passed = 0;
+  for (const Step& step : variant.steps) {
+    const bool takes_local = std::ranges::count(step.arguments, Argument::Kind::local, &Argument::kind) != 0;
+    if (takes_local && scope(step.when).truthy()) passed = std::max(passed, scope.local_bytes_of(step));
+  }
+  const std::int64_t declared = scope.integer(variant.local_bytes, 0);
+  if (const std::int64_t bytes = std::min(declared, INT64_MAX - passed) + passed; bytes > scope.local_memory_limit()) {
     return Objection{Reason::local_memory, nullptr, bytes, scope.local_memory_limit()};
   }
   for (const Step& step : variant.steps) {

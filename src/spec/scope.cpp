@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "src/spec/evaluation.hpp"
 #include "src/support/fail.hpp"
+#include "src/support/numbers.hpp"
 
 namespace clhone {
 namespace {
@@ -31,6 +33,25 @@ std::string single_word(std::string text, std::string_view punctuation) {
     fail("'{}' cannot be given to the compiler: only letters, digits and {} can", text, punctuation);
   }
   return text;
+}
+
+/// For a step that names no group size: the largest, up to a size that every device runs well, that leaves no
+/// work-item over.
+std::int64_t fitting_group(std::int64_t items, const DeviceInfo& device) {
+  std::int64_t group = std::min<std::int64_t>({64, device.max_work_group, device.max_work_items[0]});
+  while (group > 1 && items % group != 0) --group;
+  return std::max<std::int64_t>(group, 1);
+}
+
+/// The outermost that can be cut finely, as its pieces lie together in memory; else the one with the most groups.
+std::size_t fitting_split_axis(const Grid& grid) {
+  constexpr std::size_t plenty = 64;
+  const auto groups = [&](std::size_t axis) { return std::min(grid.global[axis] / grid.local[axis], plenty); };
+  std::size_t best = 0;
+  for (std::size_t axis = 1; axis < grid.dimensions; ++axis) {
+    if (groups(axis) >= groups(best)) best = axis;
+  }
+  return best;
 }
 
 }  // namespace
@@ -79,12 +100,7 @@ void Scope::set_slice(const Sizes& sizes, bool resumes, bool finishes) {
 }
 
 std::int64_t Scope::integer(const Expression& expression, std::int64_t least) const {
-  const Value value = (*this)(expression);
-  if (!(value.is_int() || value.is_bool()) || value.as_int() < least) {
-    fail("{}: '{}' is {}, but must be a whole number of at least {}", expression.origin(), expression.text(),
-         value.str(), least);
-  }
-  return value.as_int();
+  return integer_of(expression, values_, least);
 }
 
 Value::List Scope::values_of(const Parameter& parameter) const {
@@ -94,7 +110,11 @@ Value::List Scope::values_of(const Parameter& parameter) const {
   }
   Value::List values = listed.as_list();
   std::set<std::string> seen;
-  std::erase_if(values, [&](const Value& value) { return !seen.insert(define_text(value)).second; });
+  try {
+    std::erase_if(values, [&](const Value& value) { return !seen.insert(define_text(value)).second; });
+  } catch (const Error& error) {
+    fail("{}: {}", parameter.values.origin(), error.what());
+  }
   return values;
 }
 
@@ -102,13 +122,16 @@ std::string Scope::build_options() const {
   std::vector<std::string> options;
   std::size_t slot = operation_->names.size();
   for (const Parameter& parameter : variant_->parameters) {
-    options.push_back(fmt::format("-D{}={}", parameter.name, define_text(values_[slot++])));
+    const Value& value = values_[slot++];
+    if (!parameter.launch_only) options.push_back(fmt::format("-D{}={}", parameter.name, define_text(value)));
   }
   for (const auto& [name, expression] : variant_->defines) {
-    options.push_back(fmt::format("-D{}={}", name, define_text((*this)(expression))));
+    options.push_back(fmt::format("-D{}={}", name, with_value_of(expression, values_, define_text)));
   }
   for (const Expression& option : variant_->options) {
-    if (const Value text = (*this)(option); text.truthy()) options.push_back(single_word(text.str(), "_.+-="));
+    with_value_of(option, values_, [&](const Value& text) {
+      if (text.truthy()) options.push_back(single_word(text.str(), "_.+-="));
+    });
   }
   return fmt::format("{}", fmt::join(options, " "));
 }
@@ -121,10 +144,43 @@ Tiling Scope::tiling() const {
   return tiling;
 }
 
+Grid Scope::grid(const Step& step) const {
+  const bool counts_items = !step.global.empty();
+  Grid grid{.dimensions = std::max(step.global.size(), step.groups.size())};
+  for (std::size_t axis = 0; axis < grid.dimensions; ++axis) {
+    const Expression& extent = counts_items ? step.global[axis] : step.groups[axis];
+    const std::int64_t count = integer(extent, 0);
+    const std::int64_t local = !step.local.empty() ? integer(step.local[axis], 1)
+                               : axis == 0         ? fitting_group(count, *device_)
+                                                   : 1;
+    if (static_cast<double>(count) * static_cast<double>(local) > 0x1p62) {
+      fail("{}: '{}' is {}, which is too many for any device", extent.origin(), extent.text(), count);
+    }
+    grid.local.at(axis) = static_cast<std::size_t>(local);
+    grid.global.at(axis) = static_cast<std::size_t>(counts_items ? round_up(count, local) : count * local);
+  }
+  grid.split_axis = step.split_axis.value_or(fitting_split_axis(grid));
+  return grid;
+}
+
 std::int64_t Scope::bytes_of(const Scratch& scratch) const {
-  constexpr std::int64_t beyond_any_device = std::int64_t{1} << 56;
-  return std::min(integer(scratch.elements, 0), beyond_any_device) *
-         element_type((*this)(scratch.type).as_string()).bytes;
+  constexpr std::int64_t beyond_any_device = std::int64_t{1} << 48;
+  return std::min(integer(scratch.elements, 0), beyond_any_device) * type_of(scratch.type, values_).bytes;
+}
+
+std::int64_t Scope::local_bytes_of(const Argument& argument) const {
+  constexpr std::int64_t beyond_any_device = std::int64_t{1} << 32;
+  // OpenCL refuses an empty one.
+  return std::clamp<std::int64_t>(integer(*argument.value, 0), 1, beyond_any_device) *
+         type_of(*argument.type, values_).bytes;
+}
+
+std::int64_t Scope::local_bytes_of(const Step& step) const {
+  std::int64_t bytes = 0;
+  for (const Argument& argument : step.arguments) {
+    if (argument.kind == Argument::Kind::local) bytes += local_bytes_of(argument);
+  }
+  return bytes;
 }
 
 std::int64_t Scope::local_memory_limit() const {

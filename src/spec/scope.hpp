@@ -23,12 +23,24 @@ struct Tiling {
   std::array<bool, kMaxSizes> uncut{};  ///< The sizes that must be run whole.
 };
 
+/// The work sizes of one step.
+struct Grid {
+  std::size_t dimensions = 0;
+  std::array<std::size_t, kMaxAxes> global{};
+  std::array<std::size_t, kMaxAxes> local{};
+  std::size_t split_axis = 0;
+
+  /// The groups along the split axis.
+  [[nodiscard]] std::int64_t rows() const { return static_cast<std::int64_t>(global[split_axis] / local[split_axis]); }
+};
+
 /// The values of the names in a variant's expressions. It starts with the whole problem as its slice.
 class Scope {
  public:
   Scope(const Variant& variant, const Instance& instance, const DeviceInfo& device);
   Scope(const Config& config, const Instance& instance, const DeviceInfo& device);
 
+  [[nodiscard]] const Operation& operation() const { return *operation_; }
   [[nodiscard]] const Variant& variant() const { return *variant_; }
   [[nodiscard]] const DeviceInfo& device() const { return *device_; }
 
@@ -44,7 +56,12 @@ class Scope {
   [[nodiscard]] Value::List values_of(const Parameter& parameter) const;
   [[nodiscard]] std::string build_options() const;
   [[nodiscard]] Tiling tiling() const;
+  [[nodiscard]] Grid grid(const Step& step) const;
   [[nodiscard]] std::int64_t bytes_of(const Scratch& scratch) const;
+  /// Of a local argument, and of all of a step's.
+  [[nodiscard]] std::int64_t local_bytes_of(const Argument& argument) const;
+  [[nodiscard]] std::int64_t local_bytes_of(const Step& step) const;
+  [[nodiscard]] std::span<const Value> values() const { return values_; }
   [[nodiscard]] std::int64_t local_memory_limit() const;
   /// Empty where it has none here.
   [[nodiscard]] std::string fallback_name() const;

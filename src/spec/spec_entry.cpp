@@ -1,6 +1,9 @@
 #include "src/spec/spec_entry.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
 
 #include "src/expression/suggestion.hpp"
 #include "src/support/fail.hpp"
@@ -8,20 +11,40 @@
 
 namespace clhone {
 
-SpecEntry::SpecEntry(const SpecFiles& files, const std::filesystem::path& file) : file_(text_of(file)) {
-  try {
-    document_ = std::make_shared<const toml::table>(toml::parse(files.text(file)));
-  } catch (const toml::parse_error& error) {
-    fail("{}:{}: {}", file_, error.source().begin.line, error.description());
+SpecEntry::SpecEntry(const SpecFiles& files, const std::filesystem::path& file) : is_root_(true), file_(text_of(file)) {
+  constexpr std::size_t most_includes = 16;
+  node_ = &parse(files, file);
+  layers_ = {node_};
+  const SpecEntry includes = (*this)["include"];
+  includes.limit_count(includes.elements().size(), 0, most_includes);
+  for (const SpecEntry& entry : includes.elements()) {
+    const std::filesystem::path included = file.parent_path() / path_from(entry.text());
+    try {
+      layers_.insert(layers_.end() - 1, &parse(files, included));
+    } catch (const Error& error) {
+      entry.complain(error.what());
+    }
+    if (documents_->back().contains("include")) entry.complain("an included file may include no other");
   }
-  node_ = document_.get();
 }
 
-SpecEntry SpecEntry::child(const toml::node* node, std::string_view key) const {
+const toml::table& SpecEntry::parse(const SpecFiles& files, const std::filesystem::path& file) {
+  try {
+    return documents_->emplace_back(toml::parse(files.text(file), text_of(file)));
+  } catch (const toml::parse_error& error) {
+    fail("{}:{}: {}", text_of(file), error.source().begin.line, error.description());
+  }
+}
+
+SpecEntry SpecEntry::child(Nodes layers, std::string_view key) const {
   SpecEntry entry = *this;
-  entry.node_ = node;
+  entry.node_ = layers.empty() ? nullptr : layers.back();
+  entry.layers_ = std::move(layers);
+  entry.is_root_ = false;
   entry.key_ = key;
-  if (node != nullptr) entry.line_ = node->source().begin.line;
+  if (entry.node_ == nullptr) return entry;
+  entry.line_ = entry.node_->source().begin.line;
+  if (const auto& path = entry.node_->source().path) entry.file_ = *path;
   return entry;
 }
 
@@ -31,15 +54,30 @@ const toml::table* SpecEntry::table() const {
 }
 
 SpecEntry SpecEntry::operator[](std::string_view key) const {
-  return child(table() != nullptr ? table()->get(key) : nullptr, key);
+  Nodes found;
+  if (table() == nullptr) return child(found, key);
+  for (const toml::node* layer : layers_) {
+    const toml::node* node = layer->as_table()->get(key);
+    if (node == nullptr) continue;
+    const bool merges = node->is_table() || (is_root_ && (key == "constraints" || key == "steps"));
+    if (!merges || (!found.empty() && found.back()->type() != node->type())) found.clear();
+    found.push_back(node);
+  }
+  return child(std::move(found), key);
 }
 
 std::vector<SpecEntry> SpecEntry::members() const {
   std::vector<SpecEntry> result;
   if (table() == nullptr) return result;
-  for (const auto& [key, node] : *table()) result.push_back(child(&node, key.str()));
-  std::sort(result.begin(), result.end(),
-            [](const SpecEntry& a, const SpecEntry& b) { return a.node_->source().begin < b.node_->source().begin; });
+  std::set<std::string_view> seen;
+  if (is_root_) seen.insert("include");
+  for (const toml::node* layer : layers_) {
+    std::multimap<toml::source_position, std::string_view> keys;
+    for (const auto& [key, node] : *layer->as_table()) keys.emplace(node.source().begin, key.str());
+    for (const auto& [position, key] : keys) {
+      if (seen.insert(key).second) result.push_back((*this)[key]);
+    }
+  }
   return result;
 }
 
@@ -47,7 +85,11 @@ std::vector<SpecEntry> SpecEntry::elements() const {
   std::vector<SpecEntry> result;
   if (node_ == nullptr) return result;
   if (!node_->is_array()) complain("must be an array");
-  for (const toml::node& node : *node_->as_array()) result.push_back(child(&node, key_));
+  Nodes arrays = layers_;
+  std::ranges::rotate(arrays, arrays.end() - 1);
+  for (const toml::node* array : arrays) {
+    for (const toml::node& node : *array->as_array()) result.push_back(child({&node}, key_));
+  }
   return result;
 }
 
@@ -94,9 +136,15 @@ std::size_t SpecEntry::index_among(std::span<const std::string> names, bool of_k
 
 std::string SpecEntry::literal() const {
   if (const auto* value = node_->as_integer()) return Value(value->get()).str();
-  if (const auto* value = node_->as_floating_point()) return Value(value->get()).str();
+  if (const auto* value = node_->as_floating_point()) {
+    return std::isfinite(value->get()) ? Value(value->get()).str() : fmt::format("float('{}')", value->get());
+  }
   if (const auto* value = node_->as_boolean()) return Value(value->get()).str();
-  if (node_->is_string()) return fmt::format("'{}'", identifier());
+  if (node_->is_string()) {
+    if (text().find_first_of("'\\\r\n") != std::string::npos) complain(fmt::format("'{}' is not a plain word", text()));
+    return fmt::format("'{}'", text());
+  }
+  if (!node_->is_array()) complain("must be a number, a string or an array");
   std::vector<std::string> parts;
   for (const SpecEntry& element : elements()) parts.push_back(element.literal());
   return fmt::format("[{}]", fmt::join(parts, ", "));
@@ -111,6 +159,26 @@ std::vector<Expression> SpecEntry::expressions(std::span<const std::string> name
   std::vector<Expression> result;
   for (const SpecEntry& element : elements()) result.push_back(element.expression(names));
   return result;
+}
+
+Expression SpecEntry::constant() const {
+  if (node_ == nullptr) complain("is missing");
+  return {literal(), {}, origin()};
+}
+
+void SpecEntry::limit_count(std::size_t count, std::size_t least, std::size_t most) const {
+  if (count >= least && count <= most) return;
+  if (node_ == nullptr) complain("is missing");
+  complain(fmt::format("has {} entries; {} may be", count,
+                       least == most ? fmt::format("only {}", most) : fmt::format("{} to {}", least, most)));
+}
+
+void SpecEntry::declare(std::vector<std::string>& names, const std::string& name) const {
+  // Names are sought one by one, so this also bounds the time to read a spec.
+  constexpr std::size_t most = 1000;
+  if (std::ranges::count(names, name) != 0) complain(fmt::format("the name '{}' is taken", name));
+  if (names.size() == most) complain(fmt::format("a spec may have {} names", most));
+  names.push_back(name);
 }
 
 std::string SpecEntry::origin() const { return fmt::format("{}:{}", file_, line_); }

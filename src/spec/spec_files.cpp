@@ -12,27 +12,127 @@ namespace clhone {
 namespace {
 
 constexpr std::size_t kMaxSourceBytes = 4 << 20;
-constexpr int kMaxIncludeDepth = 16;
+constexpr std::size_t kMaxIncludeDepth = 16;
 
-std::optional<std::string_view> included_by(std::string_view line) {
-  for (const std::string_view word : {"#", "include", "\""}) {
+/// What follows these words, with any blanks between them, at the start of a line.
+std::optional<std::string_view> after_words(std::string_view line, std::initializer_list<std::string_view> words) {
+  for (const std::string_view word : words) {
     line = trimmed(line);
     if (!line.starts_with(word)) return std::nullopt;
     line.remove_prefix(word.size());
   }
-  return line.substr(0, line.find('"'));
+  return line;
+}
+
+/// Whether the next line starts inside a block comment.
+bool ends_in_comment(std::string_view line, bool in_comment) {
+  for (bool in_string = false; line.size() > 1; line.remove_prefix(1)) {
+    if (!in_comment && line.front() == '"') in_string = !in_string;
+    if (in_string) continue;
+    if (!in_comment && line.starts_with("//")) break;
+    if (!line.starts_with(in_comment ? "*/" : "/*")) continue;
+    in_comment = !in_comment;
+    line.remove_prefix(1);
+  }
+  return in_comment;
+}
+
+std::string without_returns(std::string text) {
+  std::erase(text, '\r');
+  return text;
+}
+
+std::string quoted_name(const std::filesystem::path& file) {
+  std::string name = text_of(file.filename());
+  std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n' || letter == '\r'; });
+  return '"' + name + '"';
 }
 
 /// Makes the compiler's messages name the file and line that people see.
 std::string line_marker(const std::filesystem::path& file, int line) {
-  std::string name = text_of(file.filename());
-  std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n' || letter == '\r'; });
-  return fmt::format("#line {} \"{}\"\n", line, name);
+  return fmt::format("#line {} {}\n", line, quoted_name(file));
 }
 
 }  // namespace
 
+/// Puts includes in place. It cannot tell which conditions hold, so it leaves those to the compiler.
+class SpecFiles::Expander {
+ public:
+  explicit Expander(const SpecFiles& files) : files_(files) {}
+
+  std::string expand(const std::filesystem::path& file) && {
+    append(file.lexically_normal(), files_.text(file));
+    return std::move(result_);
+  }
+
+ private:
+  void append(const std::filesystem::path& file, const std::string& content) {
+    if (open_.size() > kMaxIncludeDepth) fail("{}: includes nest more than {} deep", text_of(file), kMaxIncludeDepth);
+    open_.push_back(file);
+    int number = 0;
+    bool in_comment = false;
+    std::string guard;
+    result_ += line_marker(file, 1);
+    for (std::string_view line : split(content, '\n')) {
+      ++number;
+      if (line.ends_with('\r')) line.remove_suffix(1);
+      const std::string_view code = in_comment ? "" : line;
+      in_comment = ends_in_comment(line, in_comment);
+      if (after_words(code, {"#", "if"})) ++conditions_;
+      if (after_words(code, {"#", "endif"})) --conditions_;
+      if (const auto rest = after_words(code, {"#", "include", "\""})) {
+        include((file.parent_path() / path_from(rest->substr(0, rest->find('"')))).lexically_normal(), number);
+        result_ += in_comment ? line_marker(file, number) + "/*\n" : line_marker(file, number + 1);
+      } else if (guard.empty() && after_words(code, {"#", "pragma", "once"})) {
+        guard = "CLHONE_ONCE_" + hash_of(without_returns(content));
+        result_ += fmt::format("#ifndef {0}\n#define {0}\n{1}", guard, line_marker(file, number + 1));
+        ++conditions_;
+      } else {
+        result_.append(line).push_back('\n');
+      }
+      if (result_.size() > kMaxSourceBytes) {
+        fail("{}: the source and its includes pass the limit of {}", text_of(file), format_bytes(kMaxSourceBytes));
+      }
+    }
+    if (!guard.empty()) {
+      result_ += "#endif\n";
+      --conditions_;
+    }
+    open_.pop_back();
+  }
+
+  void include(const std::filesystem::path& file, int line) {
+    // Headers that include each other have guards, under which the second visit gives nothing.
+    if (conditions_ > 0 && std::ranges::count(open_, file) != 0) return;
+    std::string content;
+    try {
+      content = files_.text(file);
+    } catch (const Error& error) {
+      if (conditions_ <= 0) fail("{}:{}: {}", text_of(open_.back()), line, error.what());
+      result_ += fmt::format("#error cannot read {}\n", quoted_name(file));
+      return;
+    }
+    append(file, content);
+  }
+
+  const SpecFiles& files_;
+  std::string result_;
+  std::vector<std::filesystem::path> open_;
+  int conditions_ = 0;  ///< The `#if`s around the current line.
+};
+
+SpecFiles SpecFiles::with(const std::filesystem::path& file, std::string text) const {
+  if (text.size() > kMaxSourceBytes) {
+    fail("{} is larger than the limit of {}", text_of(file), format_bytes(kMaxSourceBytes));
+  }
+  SpecFiles files = *this;
+  files.in_memory_[file.lexically_normal()] =
+      std::make_shared<const std::string>(without_byte_order_mark(std::move(text)));
+  return files;
+}
+
 std::string SpecFiles::text(const std::filesystem::path& file) const {
+  if (const auto held = in_memory_.find(file.lexically_normal()); held != in_memory_.end()) return *held->second;
   if (place_ == Place::disk) return read_text_file(file, kMaxSourceBytes);
   const std::string path = file.lexically_normal().generic_string();
   const auto found = std::ranges::find(embedded_files(), path, &EmbeddedFile::path);
@@ -40,31 +140,7 @@ std::string SpecFiles::text(const std::filesystem::path& file) const {
   return std::string(found->content);
 }
 
-std::string SpecFiles::source(const std::filesystem::path& file) const {
-  std::string result;
-  append_source(file, 0, result);
-  return result;
-}
-
-void SpecFiles::append_source(const std::filesystem::path& file, int depth, std::string& result) const {
-  if (depth > kMaxIncludeDepth) fail("{}: includes nest more than {} deep", text_of(file), kMaxIncludeDepth);
-  const std::string content = text(file);
-  int number = 1;
-  result += line_marker(file, number);
-  for (std::string_view line : split(content, '\n')) {
-    ++number;
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    if (const auto included = included_by(line)) {
-      append_source(file.parent_path() / path_from(*included), depth + 1, result);
-      result += line_marker(file, number);
-    } else {
-      result.append(line).push_back('\n');
-    }
-    if (result.size() > kMaxSourceBytes) {
-      fail("{}: the source and its includes pass the limit of {}", text_of(file), format_bytes(kMaxSourceBytes));
-    }
-  }
-}
+std::string SpecFiles::source(const std::filesystem::path& file) const { return Expander(*this).expand(file); }
 
 std::vector<std::filesystem::path> SpecFiles::specs_beside(const std::filesystem::path& file) const {
   const std::filesystem::path folder = file.parent_path();

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,9 @@ class SpecFiles {
 
   explicit SpecFiles(Place place) : place_(place) {}
 
+  /// The same files, and before them this one.
+  [[nodiscard]] SpecFiles with(const std::filesystem::path& file, std::string text) const;
+
   [[nodiscard]] std::string text(const std::filesystem::path& file) const;
 
   /// OpenCL source with each `#include "file"` replaced by that file.
@@ -22,9 +27,10 @@ class SpecFiles {
   [[nodiscard]] std::vector<std::filesystem::path> specs_beside(const std::filesystem::path& file) const;
 
  private:
-  void append_source(const std::filesystem::path& file, int depth, std::string& result) const;
+  class Expander;
 
   Place place_;
+  std::map<std::filesystem::path, std::shared_ptr<const std::string>> in_memory_;
 };
 
 }  // namespace clhone

@@ -9,8 +9,8 @@ namespace clhone {
 
 class Catalog;
 
-/// Reads an operation, and as its variants the other .toml files of its folder. The catalog supplies the
-/// built-in operations that it is rewritten to. Throws Error.
+/// Reads a single kernel's spec; or a product, and as its variants the other .toml files of its folder. The catalog
+/// supplies the built-in operations that a product is rewritten to. Throws Error.
 Operation read_operation(const SpecFiles& files, const std::filesystem::path& file, Catalog& catalog);
 
 }  // namespace clhone

@@ -32,11 +32,14 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) 
   return content;
 }
 
+std::string without_byte_order_mark(std::string text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  if (text.starts_with(mark)) text.erase(0, mark.size());
+  return text;
+}
+
 std::string read_text_file(const std::filesystem::path& file, std::size_t max_bytes) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string content = read_file(file, max_bytes);
-  if (content.starts_with(byte_order_mark)) content.erase(0, byte_order_mark.size());
-  return content;
+  return without_byte_order_mark(read_file(file, max_bytes));
 }
 
 void replace_file(const std::filesystem::path& file, std::string_view content) {

@@ -11,6 +11,8 @@ namespace clhone {
 std::filesystem::path path_from(std::string_view text);
 std::string text_of(const std::filesystem::path& path);
 
+std::string without_byte_order_mark(std::string text);
+
 /// Throws Error where the file cannot be read or is larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& file, std::size_t max_bytes);
 /// The same, without a leading byte order mark.

@@ -115,13 +115,23 @@ TEST_F(ApplicationUnderLayer, ThatNeverCleansUpHasNothingReleasedAtExit) {
   EXPECT_GT(live.number("contexts"), 1);
 }
 
-TEST_F(ApplicationUnderLayer, SkipsAStaleRowWhoseBuildKilledItsLastRun) {
+TEST_F(ApplicationUnderLayer, SkipsAStaleRowWhoseBuildKilledItsLastTwoRuns) {
   store(user_database(), winner(kApplicationsProblem));
   const Plot plot{.environment = {{"LAYER_ABORT_BUILD", start().lookup(kApplicationsProblem).build_options}}};
   set_environment("LAYER_DRIVER_VERSION", "99");
   EXPECT_EQ(launch(plot).wait().status, 128 + SIGABRT);
+  EXPECT_EQ(launch(plot).wait().status, 128 + SIGABRT);
   EXPECT_TRUE(succeeds(launch(plot)));
-  EXPECT_THAT(start().lookup(kApplicationsProblem).explanation, testing::Contains(testing::HasSubstr("process died")));
+  EXPECT_THAT(start().lookup(kApplicationsProblem).explanation,
+              testing::Contains(testing::HasSubstr("processes died")));
+}
+
+TEST_F(ApplicationUnderLayer, KeepsAStaleRowWhoseSelfCheckWasCutShortOnce) {
+  store(user_database(), winner(kApplicationsProblem));
+  const Plot plot{.environment = {{"LAYER_ABORT_BUILD", start().lookup(kApplicationsProblem).build_options}}};
+  set_environment("LAYER_DRIVER_VERSION", "99");
+  EXPECT_EQ(launch(plot).wait().status, 128 + SIGABRT);
+  EXPECT_EQ(start().lookup(kApplicationsProblem).match, Match::exact);
 }
 
 }  // namespace

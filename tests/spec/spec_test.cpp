@@ -78,7 +78,6 @@ TEST_F(Spec, ErrorsInAVariantNameTheFileAndLine) {
   EXPECT_THAT(error_after(kPlain, "TAG > 0", "1 // (TAG - 1)"), Mentions("plain.toml:2", "zero"));
   EXPECT_THAT(error_after(kPlain, "TAG =", "rows ="), Mentions("plain.toml:4", "'rows' is taken"));
   EXPECT_THAT(error_after(kPlain, "default = 1", "default = 10"), Mentions("plain.toml:4", "not among its values"));
-  EXPECT_THAT(error_after(kPlain, ", default = 1", ""), Mentions("plain.toml:4", "default: is missing"));
   EXPECT_THAT(error_after(kPlain, "default = 1", "default = 'TAG'"), Mentions("plain.toml:4", "no value yet"));
   EXPECT_THAT(error_after(kPlain, "\"sum\"", "7"), Mentions("plain.toml:6", "must be a string"));
   EXPECT_THAT(error_after(kPlain, "[1]", "[0]"), Mentions("plain.toml:7", "at least 1"));
@@ -96,6 +95,56 @@ TEST_F(Spec, NamesASourceThatIsMissingOrIncludesItself) {
   EXPECT_THAT(error_after(kPlain, "plain.cl", "gone.cl"), Mentions("gone.cl", "No such file"));
   EXPECT_THAT(error_after("sums/plain.cl", "common.cl", "gone.cl"), Mentions("gone.cl", "No such file"));
   EXPECT_THAT(error_after("sums/plain.cl", "common.cl", "plain.cl"), Mentions("plain.cl", "includes nest"));
+}
+
+TEST_F(Spec, MergesWhatItIncludesUnderItsOwnKeys) {
+  write("sums/whole.toml", R"(source = "plain.cl"
+constraints = ["TAG > 0", "TAG < 3"]
+[parameters]
+TAG = { values = [1, 2], default = 2 }
+OWN = [1]
+[variables]
+unit = 1
+items = "unit"
+[[steps]]
+kernel = "first"
+local = ["items"]
+groups = [1]
+[[steps]]
+kernel = "last"
+local = [1]
+groups = [1]
+)");
+  write("sums/shared/rest.toml", R"(source = "other.cl"
+constraints = ["TAG < 3"]
+[parameters]
+TAG = { values = [1, 2], default = 1 }
+[variables]
+unit = 7
+items = "unit"
+[[steps]]
+kernel = "last"
+local = [1]
+groups = [1]
+)");
+  write(kPlain, R"(include = ["shared/rest.toml"]
+source = "plain.cl"
+constraints = ["TAG > 0"]
+[parameters]
+OWN = [1]
+TAG = { default = 2 }
+[variables]
+unit = 1
+[[steps]]
+kernel = "first"
+local = ["items"]
+groups = [1]
+)");
+  EXPECT_EQ(variant(0).source_hash, variant(2).source_hash);
+  EXPECT_EQ(variant().constraints.size(), 2);
+  EXPECT_EQ(verdict_on(""), "plain TAG=2 OWN=1");
+  EXPECT_THAT(error_after("sums/shared/rest.toml", "TAG < 3", "TAGG < 3"), Mentions("rest.toml:2", "TAGG"));
+  EXPECT_THAT(error_after(kPlain, "rest.toml", "gone.toml"), Mentions("plain.toml:1", "gone.toml"));
 }
 
 TEST_F(Spec, WithWindowsLineEndsAndByteOrderMarksIsTheSameSpec) {

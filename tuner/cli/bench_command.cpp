@@ -23,6 +23,7 @@ class BenchCommand {
   /// Throws Error for a problem that cannot be benched.
   void vet(const Problem& problem) {
     const Instance instance(problem);
+    instance.operation().require_source();
     instance.require_room_on(engine_.workbench().info());
     if (blas_) static_cast<void>(blas_->product_for(instance));
   }
@@ -74,6 +75,7 @@ class BenchCommand {
                {"match", name_of(choice.match)},
                {"tuned_data", tuned_data_json(choice)},
                {"digest", result.digest}};
+    if (!result.reference.empty()) entry["reference"] = result.reference;
     if (result.host) {
       entry["host_blas"] = blas_->name();
       entry["host_seconds"] = result.host->seconds;
@@ -84,9 +86,10 @@ class BenchCommand {
 
   void print(const Point& point) {
     const auto& [problem, result, choice] = point;
-    fmt::print("{} on {}{}\n  speed   {}\n  result  {}\n  config  {} ({} match)\n", to_string(problem), device_name(),
+    fmt::print("{} on {}{}\n  speed   {}\n  result  {}{}\n  config  {} ({} match)\n", to_string(problem), device_name(),
                cold_note(), format_speed(problem, result.seconds), result.fault ? "WRONG" : "correct",
-               config_text(choice), name_of(choice.match));
+               result.reference.empty() ? "" : ", against " + result.reference, config_text(choice),
+               name_of(choice.match));
     fmt::print("  splits  {} launch{}, the longest {}\n", result.launches, result.launches == 1 ? "" : "es",
                format_duration(result.longest_launch_seconds));
     if (!result.host) return;

@@ -37,9 +37,20 @@ std::string summary_of(const TuneResult& result, const std::string& device) {
   text += fmt::format("  trials   {} in {:.1f} s", result.trials, result.elapsed);
   if (result.earlier_trials > 0) text += fmt::format(", after {} earlier", result.earlier_trials);
   if (result.dropped_as_slow > 0) text += fmt::format("; {} dropped as too slow", result.dropped_as_slow);
+  if (!result.reference.empty()) {
+    text += "\n  checked  against " + result.reference;
+    if (result.problem.operation->lacks_reference()) text += ", as the spec has no reference";
+  }
+  const auto indented = [](const std::string& lines) {
+    return fmt::to_string(fmt::join(split(lines, '\n'), "\n           "));
+  };
+  if (result.refused.count > 0) {
+    text += fmt::format("\n  refused  {}, such as {}", result.refused.count, indented(result.refused.example));
+  }
   for (const auto& [outcome, failures] : result.failures) {
-    text += fmt::format("\n  failed   {} {}, such as {}", failures.count, db::name_of(outcome),
-                        fmt::join(split(failures.example, '\n'), "\n           "));
+    text +=
+        fmt::format("\n  failed   {} {}, such as {}", failures.count, db::name_of(outcome), indented(failures.example));
+    if (!failures.pattern.empty()) text += indented("\nall of them have " + failures.pattern);
   }
   return text;
 }

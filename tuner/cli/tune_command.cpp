@@ -92,7 +92,8 @@ void run_tunes(std::vector<DeviceTune>& tunes, TuneOptions options, bool print_r
 Json result_json(const TuneResult& result, const DeviceInfo& device, Data data) {
   Json failures = Json::object();
   for (const auto& [outcome, kind] : result.failures) {
-    failures[std::string(db::name_of(outcome))] = {{"count", kind.count}, {"example", kind.example}};
+    failures[std::string(db::name_of(outcome))] = {
+        {"count", kind.count}, {"example", kind.example}, {"pattern", kind.pattern}};
   }
   return {
       {"problem", to_string(result.problem)},
@@ -104,7 +105,9 @@ Json result_json(const TuneResult& result, const DeviceInfo& device, Data data) 
       {"trials", result.trials},
       {"earlier_trials", result.earlier_trials},
       {"dropped_as_slow", result.dropped_as_slow},
+      {"refused", result.refused.count},
       {"failures", failures},
+      {"reference", result.reference.empty() ? Json() : Json(result.reference)},
       {"elapsed_seconds", result.elapsed}};
 }
 
@@ -125,7 +128,11 @@ int conclude(const std::vector<DeviceTune>& tunes, bool has_budget) {
       for (const auto& [outcome, kind] : result.failures) {
         counts.push_back(fmt::format("{} {}", kind.count, db::name_of(outcome)));
       }
-      if (result.earlier_trials > 0) counts.push_back(fmt::format("{} failed earlier", result.earlier_trials));
+      if (result.refused.count > 0)
+        counts.push_back(fmt::format("{} refused, such as {}", result.refused.count, result.refused.example));
+      if (result.earlier_trials > 0 && result.refused.count == 0)
+        counts.push_back(fmt::format("{} failed earlier (`clhone db prune --failures` has them tried again)",
+                                     result.earlier_trials));
       if (counts.empty()) {
         ++unreached;
         continue;

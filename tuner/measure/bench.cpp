@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/launch/prober.hpp"
+#include "src/check/reference_run.hpp"
 #include "src/launch/rejection.hpp"
 #include "tuner/measure/timing.hpp"
 
@@ -32,6 +32,12 @@ BenchResult bench(Engine& engine, const Problem& problem, const BenchOptions& op
     engine.run(problem, operands, {.queue = testbed.queue()()});
   };
   BenchResult result;
+  if (!problem.operation->is_product) {
+    Prober prober(engine.workbench());
+    prober.share(testbed.arrays());
+    result.reference = describe_reference(testbed.instance(), engine.workbench().info(),
+                                          consult_any_reference(testbed, prober, engine.max_launch()));
+  }
   try {
     testbed.check_scaled(run);
     testbed.check_plain(run);

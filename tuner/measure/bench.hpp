@@ -18,6 +18,7 @@ struct BenchOptions {
 struct BenchResult {
   double seconds = 0;                ///< The median for one call among back-to-back calls.
   std::optional<std::string> fault;  ///< What was wrong with the result, if anything.
+  std::string reference;             ///< What a single kernel was compared with.
   std::size_t launches = 0;
   double longest_launch_seconds = 0;
   std::string digest;  ///< Of the output's bits, on data that is the same in every run.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "src/check/reference_run.hpp"
 #include "src/launch/rejection.hpp"
 #include "src/support/numbers.hpp"
 #include "tuner/measure/timing.hpp"
@@ -34,6 +35,8 @@ Examiner::Examiner(const Device& device, double max_launch, Announce announce)
 void Examiner::prepare(const Job& job) {
   announce_(Stage::preparing, 0);
   paces_.clear();
+  prober_.share(nullptr);
+  consulted_.reset();
   testbed_.reset();
   instance_.emplace(parse_problem(job.problem, catalog_));
   try {
@@ -43,6 +46,44 @@ void Examiner::prepare(const Job& job) {
     testbed_->check_inputs();
   } catch (const Rejection& rejection) {
     throw Error(fmt::format("the kernels that check results do not work on this device: {}", rejection.what()));
+  }
+  prober_.share(testbed_->arrays());
+  if (const std::optional<Variant>& reference = instance_->operation().reference) {
+    announce_(Stage::consulting_reference, 0);
+    try {
+      workbench_.build(defaults_of(*reference, *instance_, workbench_.info()), *instance_, Workbench::Binaries::cached);
+    } catch (const Rejection& rejection) {
+      fail("the reference does not build: {}", rejection.what());
+    }
+  }
+}
+
+bool Examiner::consult_reference(const Turn& turn) {
+  const Operation& operation = instance_->operation();
+  if (operation.lacks_reference() && !turn.stand_in) return false;
+  if (!operation.needs_reference_run() || (consulted_ && (operation.reference || consulted_ == turn.stand_in)))
+    return true;
+  announce_(Stage::consulting_reference, 0);
+  const Config config = operation.reference ? defaults_of(*operation.reference, *instance_, workbench_.info())
+                                            : config_from(*turn.stand_in, *instance_, workbench_.info());
+  try {
+    consult(*testbed_, prober_, config, max_launch_);
+  } catch (const Rejection& rejection) {
+    fail("{} cannot serve as the reference: {}", describe_reference(*instance_, workbench_.info(), config),
+         rejection.what());
+  }
+  consulted_ = config.key();
+  return true;
+}
+
+void Examiner::check_in_pieces(const Cut& cut) {
+  const std::optional<Cut> finer = cut_for_testing(Scope(built_.config, *instance_, workbench_.info()), cut);
+  if (!finer) return;
+  const Plan plan(workbench_, *instance_, built_, *finer);
+  try {
+    testbed_->check_plain([&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed_->queue()()}); });
+  } catch (const Rejection& rejection) {
+    throw Rejection(rejection.outcome(), fmt::format("when it is split as its spec allows, {}", rejection.what()));
   }
 }
 
@@ -81,27 +122,43 @@ double Examiner::time_trial(const Testbed::Run& run, double single, std::optiona
 }
 
 Result Examiner::measure(const Turn& turn) {
+  const bool has_reference = consult_reference(turn);
   announce_(Stage::running, 0);
-  if (!paces_.contains(job_.config)) paces_.emplace(job_.config, prober_.probe(*instance_, built_, max_launch_));
-  const Pace& pace = paces_.at(job_.config);
   const bool is_trial = job_.purpose == Job::Purpose::trial;
-  if (is_trial && pace.steady && turn.best_seconds && pace.seconds > kHopelessRatio * *turn.best_seconds) {
-    return {db::Outcome::too_slow, pace.seconds, {}};
+  const double hopeless = is_trial && turn.best_seconds ? kHopelessRatio * *turn.best_seconds : INFINITY;
+  const auto known = paces_.find(job_.config);
+  const Pace pace = known != paces_.end() ? known->second : prober_.probe(*instance_, built_, max_launch_, hopeless);
+  if (pace.refusal || (pace.steady && pace.seconds > hopeless)) {
+    return {db::Outcome::too_slow, pace.seconds, pace.refusal.value_or("")};
   }
+  paces_.emplace(job_.config, pace);
 
   announce_(Stage::running, 20 * pace.seconds);
   const Plan plan(workbench_, *instance_, built_, pace.cut);
   const Testbed::Run run = [&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed_->queue()()}); };
   double seconds = 0;
   try {
+    if (!has_reference) {
+      consulted_.reset();
+      adopt_results(*testbed_, run);
+      consulted_ = job_.config;
+      announce_(Stage::running, 20 * pace.seconds);
+    }
     seconds = testbed_->check_plain(run);
+    announce_(Stage::running, 20 * std::max(pace.seconds, seconds));
     if (turn.device_is_cold && seconds < kWarmUpSeconds) time_per_call(*testbed_, run, seconds, kWarmUpSeconds);
     if (is_trial) {
       seconds = time_trial(run, std::min(seconds, testbed_->check_scaled(run)), turn.best_seconds);
       // The best so far is served if the tune is cut short.
-      if (!turn.best_seconds || seconds < *turn.best_seconds) check_repeatedly(run, seconds);
+      if (!turn.best_seconds || seconds < *turn.best_seconds) {
+        check_repeatedly(run, seconds);
+        check_in_pieces(pace.cut);
+      }
     } else if (seconds < kRepeatSeconds) {
-      if (job_.purpose == Job::Purpose::confirm) seconds = check_repeatedly(run, seconds);
+      if (job_.purpose == Job::Purpose::confirm) {
+        seconds = check_repeatedly(run, seconds);
+        check_in_pieces(pace.cut);
+      }
       seconds = time_per_call(*testbed_, run, seconds, kCarefulBatchSeconds);
     }
   } catch (const Rejection&) {

@@ -29,6 +29,9 @@ class Examiner {
 
  private:
   void prepare(const Job& job);
+  /// Has the testbed expect the reference's results. False where the job's own config is to give them.
+  bool consult_reference(const Turn& turn);
+  void check_in_pieces(const Cut& cut);
   double check_repeatedly(const Testbed::Run& run, double seconds);
   double time_trial(const Testbed::Run& run, double single, std::optional<double> best);
 
@@ -40,6 +43,7 @@ class Examiner {
   Job job_;
   std::optional<Instance> instance_;
   std::optional<Testbed> testbed_;
+  std::optional<db::ConfigKey> consulted_;  ///< Whose results the testbed expects.
   BuiltConfig built_;
   std::map<db::ConfigKey, Pace> paces_;  ///< For the current problem.
 };

@@ -26,15 +26,17 @@ struct Job {
 struct Turn {
   std::optional<double> best_seconds;
   bool device_is_cold = false;
+  /// Where a spec lacks a reference, the config that stands in for one. With none yet, the job's own may.
+  std::optional<db::ConfigKey> stand_in{};
 };
 
 struct Result {
   db::Outcome outcome = db::Outcome::ok;
   std::optional<double> seconds;
-  std::string message;
+  std::string message;  ///< Of a failure; or for a config that is too slow, why it was refused rather than dropped.
 };
 
 /// What a worker is doing, which decides its deadline and who is blamed if it dies.
-enum class Stage { preparing, building, running };
+enum class Stage { preparing, building, running, consulting_reference };
 
 }  // namespace clhone

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <chrono>
 
+#include "src/check/reference_run.hpp"
 #include "src/support/fail.hpp"
 #include "src/support/log.hpp"
 #include "src/support/text.hpp"
+#include "tuner/tune/failure_pattern.hpp"
 
 namespace clhone {
 namespace {
@@ -26,10 +28,13 @@ Ledger::Ledger(TuneContext& context, const Problem& problem)
       word_(to_string(problem)),
       deaths_(context.database.unfinished_attempts(context.device.setting, key_)),
       result_{problem} {
+  if (instance_.operation().lacks_reference()) {
+    if (const auto untuned = untuned_config(instance_, context.device)) stand_ins_.push_back(untuned->key());
+  }
   for (const db::Trial& trial : context.database.trials(context.device.setting, key_)) {
     try {
       if (config_of(trial.config).key() != trial.config) continue;
-      standings_.note(trial);
+      note(trial);
       last_measured_at_ = trial.measured_at;
     } catch (const Error& error) {
       log::debug(
@@ -62,19 +67,37 @@ void Ledger::store(const std::vector<Entry>& entries) {
   }
   context_.database.add(trials);
   for (const db::Trial& trial : trials) {
-    standings_.note(trial);
+    note(trial);
     count(trial);
   }
+}
+
+void Ledger::note(const db::Trial& trial) {
+  standings_.note(trial);
+  if (instance_.operation().lacks_reference() && trial.outcome == db::Outcome::ok) stand_ins_.push_back(trial.config);
+}
+
+std::optional<db::ConfigKey> Ledger::stand_in() const {
+  const auto first =
+      std::ranges::find_if(stand_ins_, [&](const auto& key) { return standings_.seconds_of(key).has_value(); });
+  return first != stand_ins_.end() ? std::optional(*first) : std::nullopt;
 }
 
 void Ledger::count(const db::Trial& trial) {
   const std::string name = to_string(config_of(trial.config));
   log::info(fmt::format("{}: {}: {} {}{}", word_, name, db::name_of(trial.outcome),
                         trial.seconds ? format_duration(*trial.seconds) : "", trial.message));
-  if (trial.outcome == db::Outcome::too_slow) ++result_.dropped_as_slow;
+  const auto add_to = [&](TuneResult::Failures& failures) {
+    if (failures.count++ == 0) failures.example = fmt::format("{}: {}", name, trial.message);
+  };
+  if (trial.outcome == db::Outcome::too_slow && trial.message.empty()) {
+    ++result_.dropped_as_slow;
+  } else if (trial.outcome == db::Outcome::too_slow && refused_.insert(trial.config).second) {
+    add_to(result_.refused);
+  }
   if (!db::is_failure(trial.outcome)) return;
-  TuneResult::Failures& failures = result_.failures[trial.outcome];
-  if (failures.count++ == 0) failures.example = fmt::format("{}: {}", name, trial.message);
+  add_to(result_.failures[trial.outcome]);
+  failed_[trial.outcome].push_back(config_of(trial.config));
   if (trial.outcome == db::Outcome::device_reset && ++context_.device_resets == kMostDeviceResets) {
     fail(
         "the device has been reset twice, last by {}; stopping, as more resets can crash the machine. The trials "
@@ -92,7 +115,8 @@ WorkerPool::Hooks Ledger::hooks() {
   };
   return {.about_to_run = marking(&db::Database::begin_attempt),
           .given_up = marking(&db::Database::withdraw_attempt),
-          .best_seconds = [this] { return standings_.best_seconds(); }};
+          .best_seconds = [this] { return standings_.best_seconds(); },
+          .stand_in = [this] { return stand_in(); }};
 }
 
 TuneResult Ledger::result() const {
@@ -100,6 +124,17 @@ TuneResult Ledger::result() const {
   if (const auto winner = standings_.winner()) {
     result.winner = config_of(*winner);
     result.seconds = *standings_.seconds_of(*winner);
+  }
+  if (!failed_.empty()) {
+    std::vector<Config> passed;
+    for (const db::ConfigKey& key : standings_.ranking()) passed.push_back(config_of(key));
+    for (const auto& [outcome, failed] : failed_) result.failures[outcome].pattern = failure_pattern(failed, passed);
+  }
+  const std::optional<db::ConfigKey> key = stand_in();
+  if (const Operation& operation = instance_.operation();
+      !operation.is_product && (key || !operation.lacks_reference())) {
+    result.reference =
+        describe_reference(instance_, context_.device, key ? std::optional(config_of(*key)) : std::nullopt);
   }
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -53,7 +54,10 @@ class Ledger {
   [[nodiscard]] TuneResult result() const;
 
  private:
+  void note(const db::Trial& trial);
   void count(const db::Trial& trial);
+  /// For a spec that lacks a reference: the untuned config if it has passed, or else the first that did.
+  [[nodiscard]] std::optional<db::ConfigKey> stand_in() const;
 
   TuneContext& context_;
   Instance instance_;
@@ -62,6 +66,9 @@ class Ledger {
   std::map<db::ConfigKey, int> deaths_;
   Standings standings_;
   std::int64_t last_measured_at_ = 0;
+  std::vector<db::ConfigKey> stand_ins_;               ///< In the order of their claims; some may have failed.
+  std::map<db::Outcome, std::vector<Config>> failed_;  ///< In this run.
+  std::set<db::ConfigKey> refused_;
   TuneResult result_;
 };
 

@@ -26,12 +26,20 @@ constexpr int kDeathsToSetAside = 2;
 
 constexpr double kSecondsForFinalsOnInterrupt = 3;
 
-std::function<bool(const search::Point&)> part_of(Shard shard) {
+/// Where a spec lacks a reference, the config that is first in line to stand in for one.
+std::optional<search::Candidate> opening_of(const TuningSpace& space, const Instance& instance,
+                                            const DeviceInfo& device) {
+  const auto untuned = instance.operation().lacks_reference() ? untuned_config(instance, device) : std::nullopt;
+  return untuned ? std::optional(space.candidate_of(*untuned)) : std::nullopt;
+}
+
+/// Every part has the opening.
+std::function<bool(const search::Point&)> part_of(Shard shard, std::optional<search::Candidate> opening) {
   // By the sum of the indices, weighted so that each part keeps every value of every parameter.
-  return [shard](const search::Point& point) {
+  return [shard, opening = std::move(opening)](const search::Point& point) {
     std::size_t mixed = 0;
     for (const std::size_t index : point) mixed = mixed * 1000003 + index;
-    return mixed % shard.count == shard.index;
+    return mixed % shard.count == shard.index || (opening && opening->point == point);
   };
 }
 
@@ -44,11 +52,14 @@ ProblemTuner::ProblemTuner(TuneContext& context, const Assignment& assignment, c
       began_(now()),
       ledger_(context, assignment.problem),
       space_(ledger_.instance(), context.device),
-      search_(space_.search_spaces(part_of(assignment.configs)), context.options.strategy, context.options.seed) {
+      opening_(opening_of(space_, ledger_.instance(), context.device)),
+      search_(space_.search_spaces(part_of(assignment.configs, opening_)), context.options.strategy,
+              context.options.seed) {
   for (const auto& [config, standing] : standings().all()) {
     search_.tell(space_.candidate_of(ledger_.config_of(config)),
                  standing.seconds ? standing.seconds : standing.estimate);
   }
+  if (opening_) search_.suggest(*opening_);
   for (const Prospect& hint : hints) {
     search_.suggest(space_.candidate_of(hint.config));
     if (hint.match == Match::defaults && !default_) default_ = hint.config.key();
@@ -61,8 +72,11 @@ std::size_t ProblemTuner::worker_count() const {
   const DeviceInfo& device = context_.device;
   const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
   const double rotated = context_.options.data == Data::cold ? Rotation::bytes(ledger_.instance(), device) : 0;
-  const auto fitting = static_cast<std::size_t>(static_cast<double>(device.global_memory) / 2 /
-                                                (1.5 * ledger_.instance().bytes() + rotated + kDeviceBytesPerWorker));
+  // A single kernel's test data and expected results are whole copies.
+  const double copies = ledger_.instance().operation().is_product ? 1.5 : 3;
+  const auto fitting =
+      static_cast<std::size_t>(static_cast<double>(device.global_memory) / 2 /
+                               (copies * ledger_.instance().bytes() + rotated + kDeviceBytesPerWorker));
   return context_.options.workers.value_or(std::clamp<std::size_t>(std::min(cores, fitting), 1, kMostWorkers));
 }
 

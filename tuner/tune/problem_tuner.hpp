@@ -47,6 +47,7 @@ class ProblemTuner {
   double began_;
   Ledger ledger_;
   TuningSpace space_;
+  std::optional<search::Candidate> opening_;  ///< It is tried first, whatever the hints.
   search::Search search_;
   std::optional<db::ConfigKey> default_;
   std::optional<db::ConfigKey> served_;  ///< What lookups gave before this tune.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "src/support/fail.hpp"
+#include "src/support/log.hpp"
 #include "src/support/numbers.hpp"
 #include "tuner/tune/problem_tuner.hpp"
 #include "tuner/workers/host.hpp"
@@ -49,6 +50,17 @@ std::vector<Prospect> hints_for(const Instance& instance, const DeviceInfo& devi
   return hints;
 }
 
+void warn_of_unforeseen_launches(const Operation& operation, const DeviceInfo& device, double max_launch) {
+  if (operation.is_product || operation.small_sizes || !device.may_have_watchdog || max_launch == 0) return;
+  for (const Step& step : operation.variants.front().steps) {
+    if (step.splits) continue;
+    log::warning(
+        fmt::format("{}: {} runs in one launch of unknown length, which may freeze the screen; give the step a "
+                    "`split` axis, or the spec a `small` problem",
+                    step.origin, step.kernel));
+  }
+}
+
 PoolOptions pool_options(const DeviceInfo& device, std::size_t device_index, const TuneOptions& options) {
   return {.worker_arguments = {"worker", "--device", fmt::to_string(device_index), "--max-launch",
                                fmt::format("{}s", options.max_launch), "--", device.model().name},
@@ -64,6 +76,7 @@ PoolOptions pool_options(const DeviceInfo& device, std::size_t device_index, con
 void require_tunable(const Problem& problem, const DeviceInfo& device) {
   try {
     const Instance instance(problem);
+    instance.operation().require_source();
     instance.require_room_on(device);
     if (untuned_config(instance, device)) return;
     TuningSpace space(instance, device);
@@ -107,6 +120,7 @@ std::vector<TuneResult> tune(const DeviceInfo& device, std::size_t device_index,
     const double share = now() + (end - now()) * std::min(1.0, assignment.weight / weight_left);
     weight_left = std::max(weight_left - assignment.weight, 1e-300);
     const Instance instance(assignment.problem);
+    warn_of_unforeseen_launches(instance.operation(), device, options.max_launch);
     ProblemTuner tuner(context, assignment,
                        options.use_hints ? hints_for(instance, device, sources, results) : std::vector<Prospect>{},
                        tick);

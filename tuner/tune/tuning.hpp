@@ -46,6 +46,7 @@ struct TuneResult {
   struct Failures {
     std::size_t count = 0;
     std::string example;  ///< The first one's config and message.
+    std::string pattern;  ///< The parameter values that set them apart from the configs that passed, if any do.
   };
 
   Problem problem;
@@ -56,6 +57,8 @@ struct TuneResult {
   std::size_t earlier_trials = 0;
   std::size_t dropped_as_slow = 0;
   std::map<db::Outcome, Failures> failures{};
+  Failures refused{};       ///< For a launch that might trip the watchdog.
+  std::string reference{};  ///< What a single kernel was compared with.
   double elapsed = 0;
 };
 

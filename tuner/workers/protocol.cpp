@@ -12,6 +12,9 @@ std::optional<double> to_optional(const json& value) {
   return value.is_null() ? std::nullopt : std::optional(value.get<double>());
 }
 
+json from_config(const db::ConfigKey& key) { return json::array({key.variant, key.source_hash, key.parameters}); }
+db::ConfigKey to_config(const json& key) { return {key.at(0), key.at(1), key.at(2)}; }
+
 // A compiler's log need not be UTF-8.
 std::string line_of(const json& message) { return message.dump(-1, ' ', false, json::error_handler_t::replace); }
 
@@ -19,18 +22,18 @@ std::string line_of(const json& message) { return message.dump(-1, ' ', false, j
 
 std::string encode(const Request& request) {
   if (const auto* job = std::get_if<Job>(&request)) {
-    return line_of(json::array({"job", job->problem, job->config.variant, job->config.source_hash,
-                                job->config.parameters, job->purpose, job->data}));
+    return line_of(json::array({"job", job->problem, from_config(job->config), job->purpose, job->data}));
   }
   const auto& turn = std::get<Turn>(request);
-  return line_of(json::array({"turn", from_optional(turn.best_seconds), turn.device_is_cold}));
+  return line_of(json::array({"turn", from_optional(turn.best_seconds), turn.device_is_cold,
+                              turn.stand_in ? from_config(*turn.stand_in) : json()}));
 }
 
 Request decode_request(const std::string& line) {
   const json message = json::parse(line);
-  if (message.at(0) == "job")
-    return Job{message.at(1), {message.at(2), message.at(3), message.at(4)}, message.at(5), message.at(6)};
-  return Turn{to_optional(message.at(1)), message.at(2)};
+  if (message.at(0) == "job") return Job{message.at(1), to_config(message.at(2)), message.at(3), message.at(4)};
+  return Turn{to_optional(message.at(1)), message.at(2),
+              message.at(3).is_null() ? std::nullopt : std::optional(to_config(message.at(3)))};
 }
 
 std::string encode(const Reply& reply) {

@@ -63,6 +63,8 @@ class Worker {
       return rejected(rejection.outcome(), rejection.what());
     } catch (const cl::Error& error) {
       if (stage_ == Stage::preparing) return protocol::Failed{describe(error)};
+      if (stage_ == Stage::consulting_reference)
+        return protocol::Failed{"the reference cannot serve: " + describe(error)};
       if (stage_ == Stage::building) return rejected(db::Outcome::build_failed, describe(error));
       const bool was_reset = may_have_watchdog_ && now() - stage_began_ >= kShortestResetSeconds;
       return rejected(was_reset ? db::Outcome::device_reset : db::Outcome::launch_failed, describe(error));

@@ -140,7 +140,7 @@ void WorkerPool::grant_turn() {
   slot->stage = Stage::preparing;
   slot->deadline = attended_seconds() + kPreparingTimeout;
   const bool is_cold = !last_measured_ || now() - *last_measured_ > kSecondsToCoolDown;
-  slot->process->send(protocol::encode(Turn{hooks_.best_seconds(), is_cold}));
+  slot->process->send(protocol::encode(Turn{hooks_.best_seconds(), is_cold, hooks_.stand_in()}));
 }
 
 std::optional<WorkerPool::Done> WorkerPool::wait(double seconds) {
@@ -172,7 +172,8 @@ std::optional<WorkerPool::Done> WorkerPool::wait(double seconds) {
 std::optional<WorkerPool::Done> WorkerPool::handle(Slots::iterator slot, const protocol::Reply& reply) {
   slot->has_spoken = true;
   if (const auto* entered = std::get_if<protocol::Entered>(&reply)) {
-    const std::array timeouts{kPreparingTimeout, options_.build_timeout, options_.run_timeout};
+    const std::array timeouts{kPreparingTimeout, options_.build_timeout, options_.run_timeout,
+                              options_.build_timeout + options_.run_timeout};
     slot->stage = entered->stage;
     slot->deadline =
         attended_seconds() + timeouts.at(static_cast<std::size_t>(entered->stage)) + entered->extra_seconds;
@@ -210,6 +211,8 @@ std::optional<WorkerPool::Done> WorkerPool::handle_death(Slots::iterator slot) {
     dismiss(slot);
   } else if (slot->stage == Stage::preparing) {
     retry(slot, "a worker died before it reached any config, with " + how);
+  } else if (slot->stage == Stage::consulting_reference) {
+    retry(slot, "the reference cannot serve: a worker died running it, with " + how);
   } else if (from_outside && !slot->assignment->retried) {
     retry(slot, how);
   } else {
@@ -229,6 +232,9 @@ std::optional<WorkerPool::Done> WorkerPool::handle_timeout(Slots::iterator slot)
     case Stage::building:
       return finish(slot, {db::Outcome::build_timeout, std::nullopt,
                            "the compiler was still at it after " + format_duration(options_.build_timeout)});
+    case Stage::consulting_reference:
+      fail("the reference was still running after {}; mend it, or give a longer --run-timeout",
+           format_duration(options_.build_timeout + options_.run_timeout));
     case Stage::running:
       break;
   }

@@ -34,6 +34,7 @@ class WorkerPool {
     /// For a job that was announced so, and then given up without a result.
     std::function<void(const Job&)> given_up;
     std::function<std::optional<double>()> best_seconds;
+    std::function<std::optional<db::ConfigKey>()> stand_in;
   };
   struct Done {
     Job job;

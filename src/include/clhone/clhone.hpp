@@ -7,15 +7,18 @@
 
 #include <chrono>
 #include <complex>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "clhone/error.hpp"
@@ -82,6 +85,20 @@ struct Gemv {
   Vector y{};
 };
 
+/// An argument of `Runtime::launch`, by its name in the spec. A number is converted to the spec's type, and bytes must
+/// be of that type's size.
+struct NamedArgument {
+  NamedArgument(std::string_view called, cl_mem buffer) : name(called), value(buffer) {}
+  template <std::integral Integer>
+  NamedArgument(std::string_view called, Integer number) : name(called), value(static_cast<std::int64_t>(number)) {}
+  template <std::floating_point Real>
+  NamedArgument(std::string_view called, Real number) : name(called), value(static_cast<double>(number)) {}
+  NamedArgument(std::string_view called, std::span<const std::byte> bytes) : name(called), value(bytes) {}
+
+  std::string_view name;
+  std::variant<cl_mem, std::int64_t, double, std::span<const std::byte>> value;
+};
+
 /// Where a config came from, best first.
 enum class Match {
   exact,     ///< Tuned on this device for this problem.
@@ -122,6 +139,8 @@ struct Options {
   std::optional<bool> cold_data{};
   /// The most bytes of scratch to hold. Unset: 256 MiB or 2% of the device's memory, whichever is more.
   std::optional<std::int64_t> max_scratch{};
+  /// The text of specs, sources and headers by their paths, such as "blur.toml". They come before the disk.
+  std::map<std::string, std::string> files{};
 };
 
 /// Runs tuned kernels on one device of the application's context. Safe to call from several threads.
@@ -138,6 +157,15 @@ class CLHONE_API Runtime {
             cl_event* done = nullptr);
   void gemv(cl_command_queue queue, const Gemv& call, std::span<const cl_event> wait_for = {},
             cl_event* done = nullptr);
+
+  /// The same for a kernel of your own, with a problem such as "blur.toml:640x480". Every buffer must be given. A
+  /// scalar whose value in the spec is a constant may be, and all else comes from the spec.
+  void launch(cl_command_queue queue, std::string_view problem, std::span<const NamedArgument> arguments,
+              std::span<const cl_event> wait_for = {}, cl_event* done = nullptr);
+  void launch(cl_command_queue queue, std::string_view problem, std::initializer_list<NamedArgument> arguments,
+              std::span<const cl_event> wait_for = {}, cl_event* done = nullptr) {
+    launch(queue, problem, std::span(arguments.begin(), arguments.size()), wait_for, done);
+  }
 
   /// Builds, checks and times what the first such call would, so that it does not block. Buffers may be null.
   void prepare(const Gemm& call);

@@ -1,0 +1,4 @@
+clhone_add_tests(single_kernel_tests clhone clhone_test_device nlohmann_json::nlohmann_json)
+target_sources(single_kernel_tests PRIVATE ../tuner/toy.cpp)
+add_dependencies(single_kernel_tests clhone_cli)
+set_target_properties(single_kernel_tests PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
