@@ -14,12 +14,12 @@ add_custom_command(
 set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The library's internals, which the tuner and the tests link too.
-clhone_sources(sources support device spec launch check lookup runtime)
+clhone_sources(sources support device spec t1 launch check lookup runtime)
 add_library(clhone_core STATIC ${sources} ${embedded_source})
 target_compile_definitions(clhone_core PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                                               CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
 target_link_libraries(clhone_core PUBLIC clhone_expression clhone_db OpenCL::OpenCL Threads::Threads
-                                  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus)
+                                  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
 
 # The public interfaces, compiled once for libclhone.so and for the programs that hold them themselves.
 clhone_sources(sources api host)

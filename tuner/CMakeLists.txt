@@ -1,6 +1,6 @@
 add_subdirectory(search)
 
-clhone_sources(sources space measure workers tune report export)
+clhone_sources(sources space measure workers tune report export init)
 add_library(clhone_tuner STATIC ${sources})
 target_link_libraries(clhone_tuner PUBLIC clhone_core clhone_search
                                    PRIVATE Boost::filesystem nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -34,10 +34,10 @@ std::size_t typing_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::string did_you_mean(std::string_view mistyped, std::span<const std::string> names) {
+std::string did_you_mean(std::string_view mistyped, std::span<const std::string> names, std::size_t most_slips) {
   // The distance costs the product of the lengths.
   constexpr std::size_t longest = 100;
-  std::size_t distance_to_beat = mistyped.size() / 3 + 1;
+  std::size_t distance_to_beat = std::min(mistyped.size() / 3, most_slips) + 1;
   std::string suggestion;
   for (const std::string& name : names) {
     if (mistyped.size() > longest || name.size() > longest) continue;

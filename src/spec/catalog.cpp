@@ -8,6 +8,7 @@
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
 #include "src/support/text.hpp"
+#include "src/t1/t1.hpp"
 
 namespace clhone {
 
@@ -15,7 +16,9 @@ Catalog::Catalog(const std::map<std::string, std::string>& in_memory) {
   for (const auto& [path, text] : in_memory) files_ = files_.with(path_from(path), text);
 }
 
-bool Catalog::names_a_file(std::string_view label) { return lower_case(label).ends_with(".toml"); }
+bool Catalog::names_a_file(std::string_view label) {
+  return lower_case(label).ends_with(".toml") || t1::names_a_t1_file(label);
+}
 
 const Operation& Catalog::find(std::string_view label) {
   const bool is_file = names_a_file(label);
@@ -26,9 +29,10 @@ const Operation& Catalog::find(std::string_view label) {
   if (const auto names = built_in_names(); !is_file && std::ranges::count(names, key) == 0) {
     fail("'{}' is not an operation (there is {}){}", label, fmt::join(names, ", "), did_you_mean(key, names));
   }
-  Operation operation = is_file ? read_operation(files_, path_from(key), *this)
-                                : read_operation(SpecFiles(SpecFiles::Place::embedded),
-                                                 std::filesystem::path("kernels") / key / "operation.toml", *this);
+  Operation operation = t1::names_a_t1_file(key) ? t1::read_problem(files_, path_from(key))
+                        : is_file                ? read_operation(files_, path_from(key), *this)
+                                                 : read_operation(SpecFiles(SpecFiles::Place::embedded),
+                                                                  std::filesystem::path("kernels") / key / "operation.toml", *this);
   operation.label = key;
   return operations_.emplace(key, std::move(operation)).first->second;
 }

@@ -18,7 +18,7 @@ class Catalog {
   explicit Catalog(const std::map<std::string, std::string>& in_memory);
   Catalog() = default;
 
-  /// A built-in operation by name, or one by the path of its .toml file. Throws Error.
+  /// A built-in operation by name, or one by the path of its .toml or T1 file. Throws Error.
   const Operation& find(std::string_view label);
 
   static std::vector<std::string> built_in_names();

@@ -8,6 +8,7 @@
 #include "src/expression/suggestion.hpp"
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
+#include "src/support/text.hpp"
 
 namespace clhone {
 
@@ -26,6 +27,11 @@ SpecEntry::SpecEntry(const SpecFiles& files, const std::filesystem::path& file) 
     }
     if (documents_->back().contains("include")) entry.complain("an included file may include no other");
   }
+}
+
+SpecEntry::SpecEntry(const std::string& text, const std::filesystem::path& file, std::vector<std::string> origins)
+    : SpecEntry(SpecFiles(SpecFiles::Place::embedded).with(file, text), file) {
+  origins_ = std::make_shared<const std::vector<std::string>>(std::move(origins));
 }
 
 const toml::table& SpecEntry::parse(const SpecFiles& files, const std::filesystem::path& file) {
@@ -86,7 +92,7 @@ std::vector<SpecEntry> SpecEntry::elements() const {
   if (node_ == nullptr) return result;
   if (!node_->is_array()) complain("must be an array");
   Nodes arrays = layers_;
-  std::ranges::rotate(arrays, arrays.end() - 1);
+  std::rotate(arrays.begin(), arrays.end() - 1, arrays.end());
   for (const toml::node* array : arrays) {
     for (const toml::node& node : *array->as_array()) result.push_back(child({&node}, key_));
   }
@@ -106,9 +112,8 @@ std::string SpecEntry::text() const {
 }
 
 std::string SpecEntry::identifier(bool of_key) const {
-  constexpr std::string_view letters = "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
   std::string name = of_key ? key_ : text();
-  if (name.empty() || name.find_first_not_of(letters) != std::string::npos || name.front() <= '9') {
+  if (!is_identifier(name)) {
     complain(fmt::format("'{}' is not a name of letters, digits and underscores", name));
   }
   return name;
@@ -181,8 +186,12 @@ void SpecEntry::declare(std::vector<std::string>& names, const std::string& name
   names.push_back(name);
 }
 
-std::string SpecEntry::origin() const { return fmt::format("{}:{}", file_, line_); }
+std::string SpecEntry::origin() const {
+  return origins_ ? origins_->at(line_ - 1) : fmt::format("{}:{}", file_, line_);
+}
 
-void SpecEntry::complain(std::string_view message) const { fail("{}: {}: {}", origin(), key_, message); }
+void SpecEntry::complain(std::string_view message) const {
+  fail("{}: {}{}", origin(), origins_ ? "" : key_ + ": ", message);
+}
 
 }  // namespace clhone

@@ -21,6 +21,8 @@ class SpecEntry {
   /// Parses a file, over those that its `include` lists. Tables merge, and the includer's own keys win; the included
   /// members come first, and their `constraints` and `steps` last.
   SpecEntry(const SpecFiles& files, const std::filesystem::path& file);
+  /// Parses a translation of another format. Complaints name each line by its origin there.
+  SpecEntry(const std::string& text, const std::filesystem::path& file, std::vector<std::string> origins);
 
   explicit operator bool() const { return node_ != nullptr; }
   [[nodiscard]] const std::string& key() const { return key_; }
@@ -71,6 +73,7 @@ class SpecEntry {
   std::shared_ptr<std::list<toml::table>> documents_ = std::make_shared<std::list<toml::table>>();
   Nodes layers_;                      ///< What each file has for it, the included ones first.
   const toml::node* node_ = nullptr;  ///< The last of them.
+  std::shared_ptr<const std::vector<std::string>> origins_;
   bool is_root_ = false;
   std::string file_;
   std::string key_;

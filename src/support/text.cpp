@@ -43,6 +43,21 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+bool is_identifier(std::string_view text) {
+  constexpr std::string_view letters = "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+  return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos && text.front() > '9';
+}
+
+std::string toml_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool is_plain = code >= ' ' && code != 0x7f && letter != '"' && letter != '\\';
+    quoted += is_plain ? std::string(1, letter) : fmt::format("\\u{:04x}", code);
+  }
+  return quoted + '"';
+}
+
 double parse_duration(std::string_view text, std::string_view what) {
   constexpr std::array<std::pair<std::string_view, double>, 7> units{
       {{"", 1}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}}};

@@ -36,5 +36,11 @@ TEST_F(QueryFormat, AHeaderGivesACProgramTheSameAnswer) {
                   answer.at("steps").size(), step.at("global_size").at(0).dump(), step.at("local_size").at(0).dump()));
 }
 
+TEST_F(QueryFormat, AHeaderIsCWhateverTheFileIsCalled) {
+  write("2d \"blur\".toml", "source = false\nparameters.TILE = [8]");
+  EXPECT_THAT(output({"query", "2d \"blur\".toml", "--format", "header"}),
+              AllOf(HasSubstr("#define KERNEL_2D__BLUR__PARAMETER_TILE 8\n"), HasSubstr(R"("2d \042blur\042.toml")")));
+}
+
 }  // namespace
 }  // namespace clhone::test

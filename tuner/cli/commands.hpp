@@ -26,6 +26,14 @@ int query(const CommonOptions& common, const std::string& word, const std::strin
 int bench(const CommonOptions& common, const std::vector<std::string>& words, bool with_host);
 int replay(const CommonOptions& common, const std::string& file, const search::ReplayOptions& options);
 
+struct InitArguments {
+  std::string source;
+  std::string kernel;
+  std::string output;
+};
+
+int init_spec(const CommonOptions& common, const InitArguments& arguments);
+
 struct TuneArguments {
   std::vector<std::string> problems;
   std::vector<std::string> workload_files;

@@ -111,7 +111,6 @@ int space(const CommonOptions& common, const std::string& word) {
   const Problem problem = parse_problem(word, catalog);
   const Instance instance(problem);
   const DeviceInfo device = chosen_device(common).info;
-  instance.require_room_on(device);
   const std::vector<Census> variants = TuningSpace(instance, device).census();
   const Census sum = sum_of(variants);
   if (common.json) {
@@ -135,6 +134,9 @@ int query(const CommonOptions& common, const std::string& word, const std::strin
   const Options options = runtime_options(common);
   const Device device = chosen_device(common);
   const Choice choice = Engine(cl::Context(device.handle), device, options).lookup(problem);
+  if (const std::string& obstacle = problem.operation->obstacle; !obstacle.empty()) {
+    log::warning("it cannot be tuned or launched: " + obstacle);
+  }
   if (format == "defines" || format == "header") {
     if (choice.match == Match::defaults) log::warning("nothing is tuned for this problem, so these are the defaults");
     if (explain) fmt::print(stderr, "{}\n", fmt::join(choice.explanation, "\n"));

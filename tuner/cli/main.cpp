@@ -13,7 +13,7 @@
 namespace clhone::cli {
 namespace {
 
-constexpr const char* kProblemHelp = "A problem, such as gemm:1024x1024x1024 or gemm:m=16,n=4096,k=4096,transb=t";
+constexpr const char* kProblemHelp = "A problem, such as gemm:1024x1024x1024, blur.toml:width=640 or a T1 .json file";
 constexpr const char* kColdHelp = "Time on inputs that are not in the device's cache";
 
 class CommandLine {
@@ -30,6 +30,7 @@ class CommandLine {
     app_.add_option("--log-level", common_.log_level, "debug, info, warning, error or off")->envname("CLHONE_LOG");
     app_.add_flag("--json", common_.json, "Print the result as JSON");
     add_inspections();
+    add_init();
     add_bench();
     add_tune();
     add_replay();
@@ -84,6 +85,14 @@ class CommandLine {
     command->add_flag("--cold", common_.cold, "Prefer the results of tune --cold (Env:CLHONE_COLD=1)");
   }
 
+  void add_init() {
+    CLI::App* command =
+        add(app_, "init", "Draft a spec for a kernel of your own", [this] { return init_spec(common_, init_); });
+    command->add_option("source", init_.source, "A file of OpenCL C")->required();
+    command->add_option("--kernel", init_.kernel, "Which of its kernels (the first)");
+    command->add_option("-o,--output", init_.output, "The spec, or - for stdout (the source's name with .toml)");
+  }
+
   void add_bench() {
     CLI::App* command = add(app_, "bench", "Run problems through the library, check them and time them",
                             [this] { return bench(common_, words_, with_host_); });
@@ -136,6 +145,7 @@ class CommandLine {
   std::string format_;
   bool explain_ = false;
   bool with_host_ = false;
+  InitArguments init_;
   TuneArguments tune_;
   search::ReplayOptions replay_;
 };

@@ -1,13 +1,16 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <future>
 #include <random>
 
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
 #include "src/support/text.hpp"
+#include "src/t1/t1.hpp"
 #include "tuner/cli/common.hpp"
 #include "tuner/cli/progress.hpp"
+#include "tuner/space/tuning_space.hpp"
 #include "tuner/tune/tune.hpp"
 #include "tuner/tune/workload.hpp"
 #include "tuner/workers/host.hpp"
@@ -64,6 +67,20 @@ TuneOptions tune_options(const CommonOptions& common, const TuneArguments& argum
     options.budget = kUsualBudget;
   }
   return options;
+}
+
+/// A T1 file may have one.
+void take_budget_of_file(const Problem& problem, const DeviceInfo& device, TuneOptions& options) {
+  const std::string& label = problem.operation->label;
+  if (!t1::names_a_t1_file(label)) return;
+  t1::Budget budget = t1::read_budget(SpecFiles(SpecFiles::Place::disk), path_from(label));
+  if (budget.fraction_of_configs) {
+    const Instance instance(problem);
+    const double valid = TuningSpace(instance, device).census().at(0).valid;
+    budget.configs = std::min(budget.configs.value_or(1e9), *budget.fraction_of_configs * valid);
+  }
+  options.budget = budget.seconds;
+  if (budget.configs) options.trials = static_cast<std::size_t>(std::ceil(*budget.configs));
 }
 
 /// Separate GPUs run at once. A CPU runs alone, as it is also what builds the others' kernels.
@@ -160,12 +177,15 @@ int tune(const CommonOptions& common, const TuneArguments& arguments) {
     demands.insert(demands.end(), listed.begin(), listed.end());
   }
   const Shard shard = parse_shard(arguments.shard);
-  const TuneOptions options = tune_options(common, arguments);
+  TuneOptions options = tune_options(common, arguments);
 
   std::vector<DeviceTune> tunes = devices_to_tune(common.device);
   for (DeviceTune& one : tunes) {
     one.assignments = assign(demands.empty() ? usual_workload(one.device, catalog) : demands, one.device, shard);
     for (const Assignment& assignment : one.assignments) require_tunable(assignment.problem, one.device);
+  }
+  if (demands.size() == 1 && !options.budget && !options.trials) {
+    take_budget_of_file(demands.front().problem, tunes.front().device, options);
   }
   run_tunes(tunes, options, !common.json, arguments.json_progress);
 

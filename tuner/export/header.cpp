@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "src/support/text.hpp"
+
 namespace clhone::exports {
 namespace {
 
@@ -21,8 +23,11 @@ std::string c_string(std::string_view text) {
 
 std::string header_of(const Choice& choice, std::string_view operation, std::string_view problem,
                       std::string_view device) {
-  std::string prefix(operation);
+  // A user's operation is named after its file.
+  std::string prefix(operation.substr(0, operation.rfind('.')));
+  if (!is_identifier(prefix.substr(0, 1))) prefix.insert(0, "KERNEL_");
   std::ranges::transform(prefix, prefix.begin(), [](char letter) {
+    if (!is_identifier(std::string{'_', letter})) return '_';
     return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
   });
   std::string text =
@@ -43,7 +48,6 @@ std::string header_of(const Choice& choice, std::string_view operation, std::str
     define("KERNEL" + number, c_string(step.kernel));
     define("DIMENSIONS" + number, fmt::to_string(step.global_size.size()));
     define("GLOBAL_SIZE" + number, fmt::format("{{{}}}", fmt::join(step.global_size, ", ")));
-    if (step.local_size.empty()) continue;
     define("LOCAL_SIZE" + number, fmt::format("{{{}}}", fmt::join(step.local_size, ", ")));
   }
   return text + "\n#endif\n";

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "clhone/error.hpp"
+#include "src/support/json_fault.hpp"
 #include "tuner/search/gzip_input.hpp"
 
 namespace clhone::search {
@@ -125,13 +126,6 @@ RecordedSpace parse_results(GzipInput& input) {
   std::istream stream{&input};
   [[maybe_unused]] const Json remainder = Json::parse(stream, keep);
   return std::move(recorder).finish();
-}
-
-/// Drops the library's error code, and the text that it last read, which can be megabytes of anything.
-std::string_view json_fault(const Json::exception& error) {
-  std::string_view message = error.what();
-  message.remove_prefix(message.find(' ') + 1);
-  return message.substr(0, std::min<std::size_t>(message.find("; last read"), 200));
 }
 
 }  // namespace

@@ -1,0 +1,2 @@
+clhone_add_tests(formats_tests clhone_core clhone_test_support nlohmann_json::nlohmann_json)
+add_dependencies(formats_tests clhone_cli)
