@@ -77,7 +77,9 @@ std::string describe_reference(const Instance& instance, const DeviceInfo& devic
     return fmt::format("the {} config ({})", is_default ? "default" : "first valid", to_string(*stand_in));
   }
   if (!operation.reference_is_a_config) {
-    return "the kernel " + operation.reference->steps.front().kernel;
+    std::vector<std::string_view> kernels;
+    for (const Step& step : operation.reference->steps) kernels.push_back(step.kernel);
+    return fmt::format("the kernel{} {}", kernels.size() > 1 ? "s" : "", fmt::join(kernels, ", "));
   }
   return fmt::format("the trusted config ({})", to_string(defaults_of(*operation.reference, instance, device)));
 }
