@@ -21,9 +21,10 @@ const std::byte* part_in(std::string_view data, const ElementType& type, std::in
   return reinterpret_cast<const std::byte*>(data.data()) + part * type.part_bytes();
 }
 
-/// An integer's poison is also a number that a kernel may well have meant.
+/// The poison of a short integer is a number that a kernel may well have meant.
 bool is_unwritten(const std::byte* part, const ElementType& type) {
-  return !type.is_integer() && std::memcmp(part, &type.poison, static_cast<std::size_t>(type.part_bytes())) == 0;
+  return (!type.is_integer() || type.part_bytes() >= 4) &&
+         std::memcmp(part, &type.poison, static_cast<std::size_t>(type.part_bytes())) == 0;
 }
 
 std::string text_of_part(const Operands::Scalar& part, const ElementType& type) {
@@ -64,15 +65,18 @@ void require_fit_as_reference(std::string_view data, const View& view, ArrayJudg
   const ElementType& type = *view.type;
   const std::int64_t parts = view.span * type.parts;
   std::int64_t not_numbers = 0;
-  for (std::int64_t part = 0; part < parts && !type.is_integer(); ++part) {
-    if (!std::isnan(type.decode(part_in(data, type, part)))) continue;
-    if (is_unwritten(part_in(data, type, part), type)) {
+  // Among millions of hashes, one may be the poison by chance.
+  std::int64_t coincidences = type.is_integer() ? parts >> 20 : 0;
+  for (std::int64_t part = 0; part < parts; ++part) {
+    const std::byte* bytes = part_in(data, type, part);
+    if (!type.is_integer() && !std::isnan(type.decode(bytes))) continue;
+    if (is_unwritten(bytes, type) && coincidences-- == 0) {
       throw Rejection(db::Outcome::wrong_result,
                       name_of_part(view, part) +
                           " was never written, or is a copy of what lies outside a buffer; if "
                           "not all of it is written, its access must be \"inout\"");
     }
-    if (trust == ArrayJudge::Trust::assumed || ++not_numbers == parts) {
+    if (!type.is_integer() && (trust == ArrayJudge::Trust::assumed || ++not_numbers == parts)) {
       throw Rejection(db::Outcome::wrong_result,
                       fmt::format("{} is NaN: it read outside a buffer, or the test data needs another range",
                                   not_numbers == parts ? "all of " + view.name : name_of_part(view, part)));

@@ -26,7 +26,8 @@ void adopt_results(Testbed& testbed, const Testbed::Run& run) {
   testbed.array_judge()->expect(results_of(testbed, run));
 }
 
-void consult(Testbed& testbed, Prober& prober, const Config& config, double max_launch) {
+void consult(Testbed& testbed, Prober& prober, const Config& config, double max_launch,
+             const std::function<void(double)>& foresee) {
   Workbench& workbench = testbed.workbench();
   const Instance& instance = testbed.instance();
   const db::Setting& setting = workbench.info().setting;
@@ -38,6 +39,7 @@ void consult(Testbed& testbed, Prober& prober, const Config& config, double max_
   const BuiltConfig built = workbench.build(config, instance, Workbench::Binaries::cached);
   const Pace pace = prober.probe(instance, built, max_launch);
   if (pace.refusal) throw Rejection(db::Outcome::exceeds_limits, *pace.refusal);
+  if (foresee) foresee(pace.seconds);
   const Plan plan(workbench, instance, built, pace.cut);
   ScratchPool scratch(workbench.context(), 0);
   const double start = now();

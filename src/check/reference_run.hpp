@@ -12,8 +12,9 @@ namespace clhone {
 void adopt_results(Testbed& testbed, const Testbed::Run& run);
 
 /// The same for a config: the reference's defaults, or one that stands in for a reference. The results of a slow one
-/// are kept in the user's cache. Throws Rejection.
-void consult(Testbed& testbed, Prober& prober, const Config& config, double max_launch);
+/// are kept in the user's cache. `foresee` is told how long the run should take. Throws Rejection.
+void consult(Testbed& testbed, Prober& prober, const Config& config, double max_launch,
+             const std::function<void(double)>& foresee = {});
 
 /// Consults the spec's reference, or else the first config that can stand in for one, and returns that config. Does
 /// nothing where there is no need. Throws Error.

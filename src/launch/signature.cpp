@@ -4,6 +4,7 @@
 
 #include "src/expression/suggestion.hpp"
 #include "src/spec/evaluation.hpp"
+#include "src/support/log.hpp"
 
 namespace clhone {
 namespace {
@@ -63,7 +64,7 @@ void require_signature(const Step& step, const Program& program, const Scope& sc
     for (cl_uint position = 0; position < count; ++position) require_argument(step, kernel, position, scope);
   } catch (const cl::Error& error) {
     // A program that was loaded from its binary need not say.
-    if (error.err() != CL_KERNEL_ARG_INFO_NOT_AVAILABLE) throw;
+    log::debug("the driver does not describe the kernel's arguments: " + describe(error));
   }
 }
 

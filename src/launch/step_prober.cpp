@@ -75,15 +75,20 @@ StepProber::Estimate StepProber::estimate_by_rows(const SampleArrays& arrays, co
   const double longest = std::min(target, kLongestPart);
   double earlier_estimate = INFINITY;
   for (std::int64_t part = 1;;) {
-    const double seconds = time_step(arrays, built, step, part, 2);
-    const double estimate = seconds * static_cast<double>(rows) / static_cast<double>(part);
+    const double share = static_cast<double>(part) / static_cast<double>(rows);
+    double seconds = time_step(arrays, built, step, part, 2);
+    // A hiccup must not cost a config its trial.
+    if (seconds >= kLongEnoughToTime && seconds / share > hopeless)
+      seconds = std::min(seconds, time_step(arrays, built, step, part, 1));
+    const double estimate = seconds / share;
     // Until a part fills the device, a larger one takes no longer, and the estimate keeps falling.
     const bool is_settled = seconds >= kLongEnoughToTime && estimate > 0.75 * earlier_estimate;
     // The first rows may be the slowest, so a config is given up only on a part that takes a while itself.
-    const bool is_proven = seconds >= hopeless / 3 || (is_settled && seconds >= longest / 2);
+    const bool is_proven =
+        seconds >= std::max(hopeless / 3, kLongEnoughToTime) || (is_settled && seconds >= longest / 2);
     if (part == rows || seconds >= longest / 2 || estimate <= longest / kMostGrowth ||
         (estimate > hopeless ? is_proven : is_settled)) {
-      return {estimate, is_proven || part == rows};
+      return {estimate, is_proven || (part == rows && seconds >= kLongEnoughToTime)};
     }
     earlier_estimate = estimate;
     const double wanted = std::max(2 * kLongEnoughToTime, 2 * seconds);

@@ -140,6 +140,8 @@ Shortlist::Shortlist(Sources& sources, const Instance& instance, const DeviceInf
       prospects.push_back({std::move(config), row.match, row.stale,
                            row.match == Match::exact ? row.trial.seconds : std::nullopt, origin_of(row, device),
                            row.data});
+      if (row.match == Match::shape && !row.stale)
+        prospects.back().most_seconds = *row.trial.seconds * std::pow(8, row.distance);
     } catch (const Error& error) {
       notes.push_back(fmt::format("ignored {} {}, {}: {}", row.trial.config.variant, row.trial.config.parameters,
                                   origin_of(row, device), error.what()));

@@ -18,6 +18,8 @@ struct Prospect {
   std::optional<double> seconds;  ///< Of this problem on this device.
   std::string origin;             ///< Where it comes from, in words.
   Data data = Data::warm;         ///< What it was tuned on.
+  /// From a nearby shape on this device, if the time grows with no more than the cube of any size.
+  std::optional<double> most_seconds{};
 };
 
 /// The configs to try for a problem, best first: stored winners for this device, by distance of shape; those for

@@ -136,8 +136,12 @@ const Prospect* Engine::choose(Shortlist& shortlist, const Instance& instance, c
 
 std::unique_ptr<const Plan> Engine::make_plan(const Instance& instance, const Prospect& prospect) {
   const BuiltConfig built = workbench_.build(prospect.config, instance, Workbench::Binaries::cached);
-  const Cut cut =
-      Prober(workbench_).cut(instance, built, max_launch_, prospect.stale ? std::nullopt : prospect.seconds);
+  std::optional<double> known = prospect.stale ? std::nullopt : prospect.seconds;
+  // A single kernel is probed on buffers of its whole size, which is worth avoiding.
+  if (!instance.operation().is_product && prospect.most_seconds.value_or(INFINITY) < launch_target(max_launch_)) {
+    known = prospect.most_seconds;
+  }
+  const Cut cut = Prober(workbench_).cut(instance, built, max_launch_, known);
   return std::make_unique<const Plan>(workbench_, instance, built, cut);
 }
 

@@ -83,6 +83,17 @@ TEST_F(OwnChecking, WithoutAReferenceTheFirstConfigThatShowsNoFaultStandsIn) {
                                       Pair("past_end", "out_of_bounds"), Pair("wrong_sign", "wrong_result")));
 }
 
+TEST_F(OwnChecking, WithoutAReferenceOrSizesPassesOverADefaultThatLeavesIntegersUnwritten) {
+  write("ids.cl", "kernel void ids(global int* id) { id[get_global_id(0)] = get_global_id(0); }");
+  write("ids.toml", R"(arguments.id = { type = "int", shape = 8, access = "out" }
+parameters.ITEMS = [6, 8]
+steps = [{ kernel = "ids", global = "ITEMS" }])");
+  tune_in_order("ids.toml");
+  EXPECT_EQ(query("ids.toml")["config"]["ITEMS"], 8);
+  EXPECT_THAT(stored_trials().front().message, HasSubstr("id[6] was never written"));
+  EXPECT_EQ(run_clhone({"db", "check"}).status, 0);
+}
+
 TEST_F(OwnChecking, TakesInputsAndExpectedResultsFromFiles) {
   write_scale(*this, {"wrong_sign", "fast"}, "");
   write("x.npy", npy_file("<f4", "3,", raw_file<float>({1, -2, 3})));

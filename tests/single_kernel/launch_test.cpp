@@ -84,6 +84,17 @@ TEST_F(Launch, WithoutItsTestDataWarnsAndRunsWhole) {
   EXPECT_EQ(download(queue, y), line(2));
 }
 
+TEST_F(Launch, NeedsNoTestDataNearAProblemThatWasTuned) {
+  write_scale(*this, {"fast"});
+  write("x.bin", raw_file(counting));
+  edit(*this, kScale, "shape = \"n\" }", "shape = \"n\", file = 'x.bin' }");
+  ASSERT_EQ(run_clhone({"tune", kScale}).status, 0);
+  Runtime runtime = start({.max_launch = std::chrono::seconds(10)});
+  EXPECT_THAT(warnings_of([&] { runtime.launch(queue(), "scale.toml:900", {{"x", x()}, {"y", y()}}); }), IsEmpty());
+  EXPECT_EQ(download(queue, y).at(899), 1798);
+  EXPECT_EQ(download(queue, y).at(900), 1);
+}
+
 TEST_F(Launch, NamesTheArgumentAtFaultAndRunsNothing) {
   write_scale(*this, {"fast"});
   Runtime runtime = start();

@@ -67,7 +67,8 @@ bool Examiner::consult_reference(const Turn& turn) {
   const Config config = operation.reference ? defaults_of(*operation.reference, *instance_, workbench_.info())
                                             : config_from(*turn.stand_in, *instance_, workbench_.info());
   try {
-    consult(*testbed_, prober_, config, max_launch_);
+    consult(*testbed_, prober_, config, max_launch_,
+            [this](double seconds) { announce_(Stage::consulting_reference, 20 * seconds); });
   } catch (const Rejection& rejection) {
     fail("{} cannot serve as the reference: {}", describe_reference(*instance_, workbench_.info(), config),
          rejection.what());
