@@ -11,6 +11,7 @@
 
 #include "src/expression/suggestion.hpp"
 #include "src/support/fail.hpp"
+#include "src/support/text.hpp"
 
 namespace clhone {
 namespace {
@@ -145,7 +146,7 @@ const ElementType& element_type(std::string_view name) {
   names.reserve(kTypesOfC.size());
   for (const ElementType& type : kTypesOfC) names.emplace_back(type.name);
   fail("'{}' is not an element type: those are {}, and vectors of 2, 4, 8 or 16{}", name, fmt::join(names, ", "),
-       did_you_mean(name, names));
+       did_you_mean(lower_case(name), names));
 }
 
 }  // namespace clhone

@@ -53,9 +53,12 @@ TEST_F(OwnSurvival, KeepsItsTrialsAndLeavesNoWorkerWhenItIsInterruptedOrKilled) 
 
 TEST_F(OwnSurvival, DropsAConfigThatIsAThousandTimesSlowerOnAFewOfItsGroups) {
   use_layer();
-  write_scale(*this, {"fast"});
+  // With a program of its own, so that the fast config is built again for the finals.
+  const std::string reference = std::string(kPlainReference) + "source = 'again.cl'";
+  write("again.cl", "#include \"scale.cl\"");
+  write_scale(*this, {"fast"}, reference);
   tune({"scale.toml:200000"});
-  write_scale(*this, {"fast", "crawling"});
+  write_scale(*this, {"fast", "crawling"}, reference);
   tune({"scale.toml:200000", "--max-launch", "50ms", "--workers", "1"});
 
   EXPECT_THAT(outcomes(), Contains(Pair("crawling", "too_slow")));
