@@ -38,8 +38,27 @@ install_packages() {
     apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >&2
 }
 
+# A virtual environment with python/requirements.txt, inside the build folder.
+python_tools=$root/build/venv/bin
+
+install_python_tools() {
+  local wanted=$root/python/requirements.txt installed=$root/build/venv/requirements.txt
+  install_packages python
+  if cmp -s "$wanted" "$installed"; then return; fi
+  announce "Installing Python packages into build/venv"
+  python3 -m venv --clear "$root/build/venv"
+  "$python_tools/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$wanted" >&2
+  cp "$wanted" "$installed"
+}
+
 # configure PRESET [CMAKE_OPTION...]
 configure() { cmake -S "$root" --preset "$@" >/dev/null; }
+
+# The same, with the Python package.
+configure_with_python() {
+  install_python_tools
+  configure "$@" -DCLHONE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python_tools/python"
+}
 
 # build PRESET [TARGET...]
 build() { (cd "$root" && cmake --build --preset "$1" --parallel "$jobs" ${2:+--target} "${@:2}" >&2); }

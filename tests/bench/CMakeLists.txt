@@ -46,3 +46,8 @@ if(OpenBLAS_FOUND AND OpenMP_FOUND)
   clhone_add_peer(openblas ${OpenBLAS_LIBRARIES} OpenMP::OpenMP_CXX)
   target_include_directories(peer_openblas SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 endif()
+
+if(CLHONE_BUILD_PYTHON)
+  add_library(python_baseline MODULE python_baseline.cpp)
+  target_link_libraries(python_baseline PRIVATE clhone)
+endif()
