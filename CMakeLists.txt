@@ -4,6 +4,7 @@ project(clhone VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "OpenCL auto-tuner with
 # Inside another project, the default is the library alone.
 include(CMakeDependentOption)
 option(CLHONE_BUILD_TUNER "Build the clhone command" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(CLHONE_BUILD_CBLAS "Build libclhone_cblas.so" ${PROJECT_IS_TOP_LEVEL} LINUX OFF)
 option(CLHONE_INSTALL "Install clhone" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(CLHONE_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL} CLHONE_BUILD_TUNER OFF)
 cmake_dependent_option(CLHONE_BUILD_BENCHMARKS "Build the benchmarks" OFF CLHONE_BUILD_TUNER OFF)
@@ -27,6 +28,14 @@ if(CLHONE_INSTALL)
   include(cmake/Install.cmake)
   if(PROJECT_IS_TOP_LEVEL)
     include(cmake/DebianPackage.cmake)
+  endif()
+endif()
+
+if(CLHONE_BUILD_TESTS OR CLHONE_BUILD_BENCHMARKS)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
   endif()
 endif()
 

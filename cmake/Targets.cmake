@@ -11,8 +11,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 if(NOT MSVC)
   # GCC 12 reports false overlaps inside std::string (-Wrestrict).
-  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
-                      $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  add_compile_options(-Wall -Wextra -Wpedantic "$<$<COMPILE_LANGUAGE:C,CXX>:-Wshadow;-Wno-missing-field-initializers>"
+                      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${CLHONE_WARNINGS_AS_ERRORS})
 

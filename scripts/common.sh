@@ -64,4 +64,4 @@ configure_with_python() {
 build() { (cd "$root" && cmake --build --preset "$1" --parallel "$jobs" ${2:+--target} "${@:2}" >&2); }
 
 # The entries of a build folder's compile_commands.json, less the one for generated data.
-compile_entries() { jq '.[] | select(.file | endswith("/embedded_files.cpp") | not)' "$1/compile_commands.json"; }
+compile_entries() { jq '.[] | select(.file | test("/embedded_files[.]cpp$|[.]f90$") | not)' "$1/compile_commands.json"; }

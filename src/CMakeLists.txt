@@ -19,13 +19,14 @@ add_library(clhone_core STATIC ${sources} ${embedded_source})
 target_compile_definitions(clhone_core PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                                               CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
 target_link_libraries(clhone_core PUBLIC clhone_expression clhone_db OpenCL::OpenCL Threads::Threads
-                                  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
+                                  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json
+                                          ${CMAKE_DL_LIBS})
 
 # The public interfaces, compiled once for libclhone.so and for the programs that hold them themselves.
 clhone_sources(sources api host)
 add_library(clhone_api OBJECT ${sources})
 target_compile_definitions(clhone_api PRIVATE CLHONE_EXPORTS)
-target_link_libraries(clhone_api PUBLIC clhone_core)
+target_link_libraries(clhone_api PUBLIC clhone_core PRIVATE tomlplusplus::tomlplusplus)
 
 add_library(clhone_static STATIC)
 target_link_libraries(clhone_static PUBLIC clhone_api)
@@ -39,4 +40,15 @@ set_target_properties(clhone PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
 if(LINUX)
   target_link_options(clhone PRIVATE LINKER:--no-undefined
                                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+endif()
+
+# A compiled Fortran module suits one compiler alone, so the target that links this one compiles it.
+add_library(clhone_fortran INTERFACE)
+add_library(clhone::fortran ALIAS clhone_fortran)
+set_target_properties(clhone_fortran PROPERTIES EXPORT_NAME fortran)
+target_sources(clhone_fortran INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include/clhone.f90>)
+target_link_libraries(clhone_fortran INTERFACE clhone)
+
+if(CLHONE_BUILD_CBLAS)
+  add_subdirectory(cblas)
 endif()

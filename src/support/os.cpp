@@ -1,6 +1,7 @@
 #include "src/support/os.hpp"
 
 #include <cstdlib>
+#include <fstream>
 
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
@@ -9,6 +10,7 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
+#include <dlfcn.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,6 +63,18 @@ bool process_is_alive(std::int64_t id) {
   const bool alive = WaitForSingleObject(process, 0) == WAIT_TIMEOUT;
   CloseHandle(process);
   return alive;
+}
+
+std::string processor_name() { return environment("PROCESSOR_IDENTIFIER").value_or(""); }
+
+std::vector<std::string> blas_names() {
+  return {"libopenblas.dll", "openblas.dll", "mkl_rt.2.dll", "mkl_rt.dll", "libblas.dll"};
+}
+
+void* load_library(const std::filesystem::path& file) { return LoadLibraryW(file.c_str()); }
+
+void* find_symbol(void* library, const std::string& name) {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name.c_str()));
 }
 
 #else
@@ -128,6 +142,24 @@ std::optional<std::int64_t> id_of(std::int64_t pid) {
 std::int64_t pid() { return getpid(); }
 std::int64_t process_id() { return id_of(getpid()).value_or(getpid()); }
 bool process_is_alive(std::int64_t id) { return id_of(id % kPidLimit) == id; }
+
+std::string processor_name() {
+  std::ifstream lines("/proc/cpuinfo");
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("model name") || line.starts_with("CPU part")) {
+      return std::string(trimmed(std::string_view(line).substr(line.find(':') + 1)));
+    }
+  }
+  return "";
+}
+
+std::vector<std::string> blas_names() {
+  return {"libopenblas.so.0", "libmkl_rt.so.2", "libmkl_rt.so", "libcblas.so.3", "libblas.so.3"};
+}
+
+void* load_library(const std::filesystem::path& file) { return dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL); }
+
+void* find_symbol(void* library, const std::string& name) { return dlsym(library, name.c_str()); }
 
 #endif
 

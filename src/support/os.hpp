@@ -25,4 +25,14 @@ std::int64_t pid();
 std::int64_t process_id();
 bool process_is_alive(std::int64_t id);
 
+/// The model of the host's processor, or nothing where it cannot be told.
+std::string processor_name();
+
+/// The file names under which a BLAS may be installed, the fastest first.
+std::vector<std::string> blas_names();
+/// Null where it cannot be loaded. It stays loaded.
+void* load_library(const std::filesystem::path& file);
+/// Null where the library has none of that name.
+void* find_symbol(void* library, const std::string& name);
+
 }  // namespace clhone::os

@@ -44,6 +44,7 @@ struct TuneArguments {
   std::string shard = "1/1";
   bool no_hints = false;
   bool json_progress = false;
+  bool break_even = false;
   std::optional<std::size_t> workers;
   std::string build_timeout = "30s";
   std::string run_timeout = "10s";

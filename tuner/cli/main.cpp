@@ -118,6 +118,9 @@ class CommandLine {
     command->add_flag("--cold", common_.cold, kColdHelp);
     command->add_flag("--no-hints", tune_.no_hints, "Start from neither the defaults nor other results");
     command->add_flag("--json-progress", tune_.json_progress, "Show progress as lines of JSON, for a program to read");
+    command
+        ->add_flag("--break-even", tune_.break_even, "Only measure from which size libclhone_cblas.so should offload")
+        ->excludes("problems", "--from");
     command->add_option("--workers", tune_.workers, "Processes that build at once (one for each core)")
         ->check(count_up_to(256));
     command->add_option("--build-timeout", tune_.build_timeout, "When a compiler counts as hung (30s)");

@@ -8,6 +8,7 @@
 #include "src/support/files.hpp"
 #include "src/support/text.hpp"
 #include "src/t1/t1.hpp"
+#include "tuner/cli/break_even_step.hpp"
 #include "tuner/cli/common.hpp"
 #include "tuner/cli/progress.hpp"
 #include "tuner/space/tuning_space.hpp"
@@ -178,6 +179,10 @@ int tune(const CommonOptions& common, const TuneArguments& arguments) {
   }
   const Shard shard = parse_shard(arguments.shard);
   TuneOptions options = tune_options(common, arguments);
+  if (arguments.break_even) {
+    tune_break_even(common, options.budget);
+    return host::interrupted() ? kInterruptedStatus : 0;
+  }
 
   std::vector<DeviceTune> tunes = devices_to_tune(common.device);
   for (DeviceTune& one : tunes) {
@@ -187,7 +192,9 @@ int tune(const CommonOptions& common, const TuneArguments& arguments) {
   if (demands.size() == 1 && !options.budget && !options.trials) {
     take_budget_of_file(demands.front().problem, tunes.front().device, options);
   }
+  const BreakEvenStep break_even(common, demands, options.budget);
   run_tunes(tunes, options, !common.json, arguments.json_progress);
+  break_even.run();
 
   Json results = Json::array();
   for (const DeviceTune& one : tunes) {

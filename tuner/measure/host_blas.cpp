@@ -8,7 +8,6 @@
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
 #include "src/support/os.hpp"
-#include "tuner/workers/host.hpp"
 
 namespace clhone {
 namespace {
@@ -87,9 +86,9 @@ HostBlas::Product bind_product(const Instance& instance, const std::function<voi
 
 HostBlas::HostBlas() : threads_(static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U))) {
   const auto named = os::environment("CLHONE_HOST_BLAS");
-  const std::vector<std::string> names = named ? std::vector{*named} : host::blas_names();
+  const std::vector<std::string> names = named ? std::vector{*named} : os::blas_names();
   for (const std::string& name : names) {
-    library_ = host::load_library(path_from(name));
+    library_ = os::load_library(path_from(name));
     name_ = name;
     if (library_ != nullptr) break;
   }
@@ -99,10 +98,10 @@ HostBlas::HostBlas() : threads_(static_cast<int>(std::max(std::thread::hardware_
   }
   for (const auto& [get, set] : {std::pair("openblas_get_num_threads", "openblas_set_num_threads"),
                                  std::pair("MKL_Get_Max_Threads", "MKL_Set_Num_Threads")}) {
-    const auto get_threads = reinterpret_cast<int (*)()>(host::find_symbol(library_, get));
+    const auto get_threads = reinterpret_cast<int (*)()>(os::find_symbol(library_, get));
     if (get_threads == nullptr) continue;
     threads_ = get_threads();
-    set_threads_ = reinterpret_cast<void (*)(int)>(host::find_symbol(library_, set));
+    set_threads_ = reinterpret_cast<void (*)(int)>(os::find_symbol(library_, set));
   }
 }
 
@@ -116,7 +115,7 @@ HostBlas::Product HostBlas::product_for(const Instance& instance) const {
   const auto routines = [this](char letter) {
     return [this, letter](const char* routine) {
       const std::string symbol = fmt::format("cblas_{}{}", letter, routine);
-      void* address = host::find_symbol(library_, symbol);
+      void* address = os::find_symbol(library_, symbol);
       if (address == nullptr) fail("{} has no {}; name another BLAS in CLHONE_HOST_BLAS", name_, symbol);
       return address;
     };

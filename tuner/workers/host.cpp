@@ -11,7 +11,6 @@
 #include <io.h>
 #include <windows.h>
 #else
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -54,16 +53,6 @@ void catch_interrupts() {
 void keep_from_children(Handle file) { SetHandleInformation(file, HANDLE_FLAG_INHERIT, 0); }
 void kill_process(Handle process) { TerminateProcess(process, EXIT_FAILURE); }
 
-std::vector<std::string> blas_names() {
-  return {"libopenblas.dll", "openblas.dll", "mkl_rt.2.dll", "mkl_rt.dll", "libblas.dll"};
-}
-
-void* load_library(const std::filesystem::path& file) { return LoadLibraryW(file.c_str()); }
-
-void* find_symbol(void* library, const std::string& name) {
-  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name.c_str()));
-}
-
 std::filesystem::path own_executable() {
   constexpr DWORD longest = 32768;
   std::wstring path(longest, 0);
@@ -97,14 +86,6 @@ void kill_process(Handle process) {
   kill(process, SIGKILL);
   killpg(process, SIGKILL);
 }
-
-std::vector<std::string> blas_names() {
-  return {"libopenblas.so.0", "libmkl_rt.so.2", "libmkl_rt.so", "libcblas.so.3", "libblas.so.3"};
-}
-
-void* load_library(const std::filesystem::path& file) { return dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL); }
-
-void* find_symbol(void* library, const std::string& name) { return dlsym(library, name.c_str()); }
 
 std::filesystem::path own_executable() {
   // The link still works after an upgrade has replaced the file, but it would name the workers "exe".

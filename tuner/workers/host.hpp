@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <filesystem>
 #include <string>
-#include <vector>
 
 /// What the tuner needs that differs between operating systems.
 namespace clhone::host {
@@ -22,13 +21,6 @@ void kill_process(Handle process);
 std::filesystem::path own_executable();
 /// The width of the terminal that stderr goes to; 0 where it goes to none.
 int terminal_columns();
-
-/// The file names under which a BLAS may be installed, the fastest first.
-std::vector<std::string> blas_names();
-/// Null where it cannot be loaded. It stays loaded.
-void* load_library(const std::filesystem::path& file);
-/// Null where the library has none of that name.
-void* find_symbol(void* library, const std::string& name);
 
 /// From now on a first Ctrl-C or termination request only sets `interrupted()`; one that comes a
 /// while later ends the process.
