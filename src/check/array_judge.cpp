@@ -61,8 +61,22 @@ double median_magnitude(std::string_view data, const View& view) {
   return magnitudes.empty() ? 0 : median(magnitudes);
 }
 
+template <typename Real>
+bool has_nan(std::string_view data) {
+  bool found = false;
+  for (std::size_t first = 0; first < data.size(); first += sizeof(Real)) {
+    Real number{};
+    std::memcpy(&number, &data[first], sizeof number);
+    found |= std::isnan(number);
+  }
+  return found;
+}
+
 void require_fit_as_reference(std::string_view data, const View& view, ArrayJudge::Trust trust) {
   const ElementType& type = *view.type;
+  // Every worker of a tune comes here while it holds the device.
+  if (!type.is_integer() && type.part_bytes() >= 4 && !(type.needs_fp64() ? has_nan<double> : has_nan<float>)(data))
+    return;
   const std::int64_t parts = view.span * type.parts;
   std::int64_t not_numbers = 0;
   // Among millions of hashes, one may be the poison by chance.

@@ -23,6 +23,10 @@ constexpr std::size_t kMostTrialSamples = 7;
 // Repeats of a trial's timing, and of its checks, each stop after this long.
 constexpr double kRepeatSeconds = 0.5;
 constexpr int kRepeatedChecks = 10;
+// A trial that has had the fewest repeats gets no more after this long. The finals are more thorough.
+constexpr double kAmpleSeconds = 0.05;
+constexpr std::size_t kFewestTrialSamples = 3;
+constexpr int kFewestTrialChecks = 5;
 
 }  // namespace
 
@@ -103,7 +107,10 @@ void Examiner::build(const Job& job) {
 
 double Examiner::check_repeatedly(const Testbed::Run& run, double seconds) {
   const int checks = std::clamp(static_cast<int>(std::min(kRepeatSeconds / seconds, 1e3)), 1, kRepeatedChecks);
-  for (int check = 0; check < checks; ++check) seconds = std::min(seconds, testbed_->check_plain(run));
+  const double ample = job_.purpose == Job::Purpose::trial ? now() + kAmpleSeconds : INFINITY;
+  for (int check = 0; check < checks && (check < kFewestTrialChecks || now() < ample); ++check) {
+    seconds = std::min(seconds, testbed_->check_plain(run));
+  }
   return seconds;
 }
 
@@ -111,12 +118,14 @@ double Examiner::time_trial(const Testbed::Run& run, double single, std::optiona
   const auto is_behind = [&](double seconds, double ratio) { return best && seconds > *best * ratio; };
   if (single > kRepeatSeconds || (single > kTrialBatchSeconds && is_behind(single, kClearlyBehindRatio))) return single;
 
-  const double stop = now() + kRepeatSeconds;
+  const double start = now();
   std::vector<double> samples;
-  while (samples.size() < kMostTrialSamples && now() < stop) {
+  while (samples.size() < kMostTrialSamples &&
+         now() < start + (samples.size() < kFewestTrialSamples ? kRepeatSeconds : kAmpleSeconds)) {
     samples.push_back(time_per_call(*testbed_, run, single, kTrialBatchSeconds));
     const auto [shortest, longest] = std::ranges::minmax(samples);
-    const bool is_settled = samples.size() >= 3 && (is_behind(shortest, 1.03) || longest < shortest * 1.01);
+    const bool is_settled =
+        samples.size() >= kFewestTrialSamples && (is_behind(shortest, 1.03) || longest < shortest * 1.01);
     if (is_settled || is_behind(shortest, 2)) break;
   }
   return median(samples);
