@@ -85,7 +85,10 @@ double Field::number() const {
 Value Field::value() const {
   if (node_ == nullptr) complain("is missing");
   if (node_->is_structured()) complain("must be a number or a string");
-  if (node_->is_string()) return text();
+  if (node_->is_string()) {
+    const std::optional<std::int64_t> number = parse_integer(text());
+    return number ? Value(*number) : Value(text());
+  }
   if (node_->is_boolean()) return node_->get<bool>();
   if (node_->is_number_float()) return node_->get<double>();
   if (node_->is_number_unsigned() && node_->get<std::uint64_t>() > std::numeric_limits<std::int64_t>::max()) {

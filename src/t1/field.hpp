@@ -30,7 +30,7 @@ class Field {
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] double number() const;
-  /// A number, a boolean or a string.
+  /// A number, a boolean or a string. A whole number in quotes is that number.
   [[nodiscard]] Value value() const;
   /// A string is an expression; a number, a boolean or a list stands for itself.
   [[nodiscard]] std::string expression() const;

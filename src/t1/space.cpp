@@ -30,10 +30,13 @@ Value translate_values(const Field& field, Draft& draft) {
 
 /// Real files have some that are lists of one, or not among the values.
 void translate_default(const Field& field, const Value::List& values, Draft& draft) {
-  for (const Field& candidate : field.elements()) {
-    const auto found = std::ranges::find(values, candidate.value());
-    if (found != values.end()) return draft.set("default", literal_of(*found), field);
-  }
+  const std::vector<Field> candidates = field.elements();
+  if (candidates.empty()) return;
+  const Field& candidate = candidates.front();
+  const auto found = std::ranges::find_if(values, [wanted = candidate.value()](const Value& value) {
+    return value == wanted || value.str() == wanted.str();
+  });
+  if (found != values.end()) draft.set("default", literal_of(*found), field);
 }
 
 }  // namespace

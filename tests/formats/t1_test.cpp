@@ -21,7 +21,7 @@ constexpr const char* kKernelTunerFile = R"json({
   "ConfigurationSpace": {
     "TuningParameters": [
       {"Name": "block_size_x", "Type": "int", "Values": "[1, 2] + list(range(16, 33, 16))", "Default": [32]},
-      {"Name": "work", "Type": "int", "Values": "[2**i for i in range(0, 3)]", "Default": 2},
+      {"Name": "work", "Type": "int", "Values": "[2**i for i in range(0, 3)]", "Default": "2"},
       {"Name": "halo", "Type": "int", "Values": "[3]", "Default": 1}
     ],
     "Conditions": [{"Expression": "4 < block_size_x * work <= 64", "Parameters": ["block_size_x", "work"]}]

@@ -48,6 +48,9 @@ class SpecDrafter {
     choose_sizes();
     choose_global();
     choose_local();
+    std::erase_if(macros_.fixed, [&](const auto& macro) {
+      return is_size(macro.first) || !(kernel_.mentions(macro.first) || shapes_groups(macro.first));
+    });
   }
 
   std::string draft(const std::string& source_path, const std::vector<KernelText>& kernels) && {
@@ -79,6 +82,11 @@ class SpecDrafter {
   }
 
   [[nodiscard]] bool is_size(const std::string& name) const { return std::ranges::count(sizes_, name) != 0; }
+
+  [[nodiscard]] bool shapes_groups(const std::string& macro) const {
+    return std::ranges::any_of(local_,
+                               [&](const std::string& extent) { return extent.find(macro) != std::string::npos; });
+  }
 
   [[nodiscard]] std::string unused_name(std::string name) const {
     while (kernel_.mentions(name) || std::ranges::count(arguments_, name, &KernelArgument::name) != 0 ||
@@ -191,8 +199,7 @@ class SpecDrafter {
       return {usual % 4 == 0 ? usual / 4 : usual, usual % 2 == 0 ? usual / 2 : usual, usual, 2 * usual, 4 * usual};
     }
     if (macro.fallback) return usual == 1 ? std::set<std::int64_t>{1, 2, 4, 8} : std::set<std::int64_t>{usual, 1};
-    const auto uses_it = [&](const std::string& extent) { return extent.find(macro.name) != std::string::npos; };
-    if (std::ranges::none_of(local_, uses_it)) return {1, 2, 4, 8};
+    if (!shapes_groups(macro.name)) return {1, 2, 4, 8};
     return global_.size() == 1 ? std::set<std::int64_t>{32, 64, 128, 256} : std::set<std::int64_t>{4, 8, 16, 32};
   }
 
@@ -216,9 +223,7 @@ class SpecDrafter {
     if (!macros_.fixed.empty()) {
       line("\n# The source sets these with #define. To tune one, put that under #ifndef, and move it to [parameters].");
       line("[variables]");
-      for (const auto& [name, value] : macros_.fixed) {
-        if (!is_size(name)) line("{} = {}", name, value);
-      }
+      for (const auto& [name, value] : macros_.fixed) line("{} = {}", name, value);
     }
     if (!macros_.open_types.empty()) line("\n# Types that the source leaves open.\n[defines]");
     for (const std::string& name : macros_.open_types) line("{} = \"'float'\"  # CHECK", name);
