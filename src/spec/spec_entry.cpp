@@ -35,8 +35,12 @@ SpecEntry::SpecEntry(const std::string& text, const std::filesystem::path& file,
 }
 
 const toml::table& SpecEntry::parse(const SpecFiles& files, const std::filesystem::path& file) {
+  // toml++ limits how deep brackets nest, but overflows the stack on a key like a.a.a...
+  constexpr std::ptrdiff_t most_dots = 10'000;
+  const std::string text = files.text(file);
+  if (std::ranges::count(text, '.') > most_dots) fail("{}: a spec may have {} dots at most", text_of(file), most_dots);
   try {
-    return documents_->emplace_back(toml::parse(files.text(file), text_of(file)));
+    return documents_->emplace_back(toml::parse(text, text_of(file)));
   } catch (const toml::parse_error& error) {
     fail("{}:{}: {}", text_of(file), error.source().begin.line, error.description());
   }

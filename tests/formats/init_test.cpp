@@ -113,6 +113,8 @@ TEST_F(Init, NamesWhatItCannotDraft) {
   write("image.cl", "kernel void k(read_only image2d_t picture) {}");
   EXPECT_THAT(complaint_at({"init", "cuda.cu"}), HasSubstr("looks like CUDA"));
   EXPECT_THAT(complaint_at({"init", "image.cl"}), HasSubstr("image.cl: k takes 'read_only image2d_t picture'"));
+  write("deep.cl", "kernel void k(global int* x) " + std::string(1000, '{'));
+  EXPECT_THAT(complaint_at({"init", "deep.cl"}), HasSubstr("more than 256 deep"));
   EXPECT_THAT(complaint_at({"init", "absent.cl"}), HasSubstr("cannot read absent.cl"));
 }
 

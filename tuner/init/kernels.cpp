@@ -99,8 +99,6 @@ std::size_t KernelText::dimensions() const {
 
 bool KernelText::cooperates() const { return has_any(body_, "get_local_id get_group_id barrier"); }
 
-bool KernelText::mentions(std::string_view name) const { return has_any(body_, name); }
-
 std::vector<Tokens> KernelText::required_group() const {
   const auto found = std::ranges::find(attributes_, "reqd_work_group_size");
   if (found == attributes_.end()) return {};

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,7 @@ class KernelText {
   [[nodiscard]] std::size_t dimensions() const;
   /// Whether it may depend on the size of its groups.
   [[nodiscard]] bool cooperates() const;
-  [[nodiscard]] bool mentions(std::string_view name) const;
+  [[nodiscard]] bool mentions(const std::string& name) const { return words_.contains(name); }
   /// Of `reqd_work_group_size`; none without.
   [[nodiscard]] std::vector<Tokens> required_group() const;
 
@@ -58,6 +59,7 @@ class KernelText {
   Tokens attributes_;
   std::vector<Tokens> arguments_;
   Tokens body_;
+  std::set<std::string> words_{body_.begin(), body_.end()};
 };
 
 std::vector<KernelText> find_kernels(const Tokens& code);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/support/fail.hpp"
 #include "src/support/text.hpp"
 
 namespace clhone::init {
@@ -37,6 +38,22 @@ std::size_t length_of_gap(std::string_view rest) {
   return rest[0] != '\n' && static_cast<unsigned char>(rest[0]) <= ' ' ? 1 : 0;
 }
 
+int depth_change_at(const std::string& token) {
+  if (token == "#(") return 1;
+  const char letter = token.front();
+  return letter == '(' || letter == '[' || letter == '{' ? 1 : letter == ')' || letter == ']' || letter == '}' ? -1 : 0;
+}
+
+/// It bounds the time to match them, and is what clang allows.
+void limit_bracket_depth(const Tokens& tokens) {
+  constexpr int most = 256;
+  int depth = 0;
+  for (const std::string& token : tokens) {
+    depth = std::max(0, depth + depth_change_at(token));
+    if (depth > most) fail("its brackets nest more than {} deep", most);
+  }
+}
+
 }  // namespace
 
 TokenizedSource tokenize_source(std::string_view source) {
@@ -57,6 +74,7 @@ TokenizedSource tokenize_source(std::string_view source) {
       }
     }
   }
+  limit_bracket_depth(result.code);
   return result;
 }
 
@@ -68,8 +86,8 @@ const std::string& token_at(const Tokens& tokens, std::size_t index) {
 std::size_t closing_of(const Tokens& tokens, std::size_t opening) {
   int depth = 0;
   for (std::size_t i = opening; i < tokens.size(); ++i) {
-    if (is_one_of(tokens[i], "( [ { #(")) ++depth;
-    if (is_one_of(tokens[i], ") ] }") && --depth == 0) return i;
+    depth += depth_change_at(tokens[i]);
+    if (depth <= 0) return i;
   }
   return tokens.size();
 }
@@ -79,7 +97,7 @@ std::vector<Tokens> bracketed_list(const Tokens& tokens, std::size_t opening) {
   const std::size_t end = closing_of(tokens, opening);
   int depth = 0;
   for (std::size_t i = opening + 1; i < end; ++i) {
-    depth += is_one_of(tokens[i], "( [ {") ? 1 : is_one_of(tokens[i], ") ] }") ? -1 : 0;
+    depth += depth_change_at(tokens[i]);
     if (depth == 0 && tokens[i] == ",") {
       items.emplace_back();
     } else {

@@ -15,6 +15,7 @@ struct TokenizedSource {
   std::vector<Tokens> directives;  ///< Without their `#`. The bracket of a function-like macro is the token "#(".
 };
 
+/// Throws Error.
 TokenizedSource tokenize_source(std::string_view source);
 
 /// Empty outside the tokens, so that a neighbour may be asked for anywhere.
