@@ -1,4 +1,4 @@
-# Makes `cpack` build one .deb with the command, the library and its headers.
+# Makes `cpack` build one .deb with the command, the libraries and their headers.
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

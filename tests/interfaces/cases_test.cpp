@@ -104,6 +104,7 @@ TEST_P(EveryLibrary, LetsAProgramEndOrUnloadItWithoutCleaningUp) {
     EXPECT_EQ(outcome.err, "");
   }
   // Nothing was released on the way out.
+  EXPECT_EQ(read_layer_log(layer_log(), "live").size(), 2);
   for (const LayerCall& live : read_layer_log(layer_log(), "live")) EXPECT_GT(live.number("queues"), 0);
 }
 
