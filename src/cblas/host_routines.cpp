@@ -104,7 +104,8 @@ void multiply_plainly(const Gemm& call, const void* a, const void* b, void* c) {
 }
 
 void multiply_plainly(const Gemv& call, const void* a, const void* x, void* y) {
-  const auto [rows, terms] = call.transpose == Transpose::no ? std::pair(call.m, call.n) : std::pair(call.n, call.m);
+  const std::int64_t rows = call.transpose == Transpose::no ? call.m : call.n;
+  const std::int64_t terms = call.transpose == Transpose::no ? call.n : call.m;
   if (terms == 0) return;
   with_number_of(call.type, [&]<typename Number>(Number) {
     plain_loops<Number>({.m = rows, .n = 1, .k = terms, .alpha = call.alpha, .beta = call.beta},

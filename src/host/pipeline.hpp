@@ -28,6 +28,7 @@ class Pipeline {
     Matrix matrix;
   };
   /// One berth is filled while the device uses the other.
+  // NOLINTNEXTLINE(bugprone-exception-escape): likewise.
   struct Dock {
     std::array<Berth, 2> berths;
     std::size_t turn = 0;

@@ -98,7 +98,7 @@ TEST_F(StoredBreakEven, IsSoughtByAGeneralTuneAndWhereMissingByOneOfALargeProduc
   EXPECT_TRUE(seeks({"gemm:1024x1024x1024"}));
   EXPECT_FALSE(seeks({"gemm:64x64x64"}));
   BreakEven stored{.device = device.info.model().name};
-  stored.threshold(Load::product, Type::f32).emplace();
+  stored.threshold(Load::product, Type::f32) = BreakEven::Threshold{};
   stored.store();
   EXPECT_FALSE(seeks({"gemm:1024x1024x1024"}));
 }

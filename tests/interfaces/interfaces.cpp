@@ -58,6 +58,7 @@ Interface through_c(const cl::CommandQueue& queue, bool on_buffers) {
   expect_success(clhone_create(context(), queue.getInfo<CL_QUEUE_DEVICE>()(), nullptr, &made));
   const std::shared_ptr<clhone_runtime> runtime(made, clhone_destroy);
   const auto through = [=](auto on_host, auto on_device, auto second, auto third) {
+    // NOLINTNEXTLINE(bugprone-exception-escape): the bindings' moves may throw.
     return [=](const auto& blas, const Floats& a, const Floats& b, Floats& c) {
       auto call = in_c(blas);
       if (!on_buffers) return expect_success(on_host(runtime.get(), &call, a.data(), b.data(), c.data()));
