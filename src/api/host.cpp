@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "src/host/output_backup.hpp"
 #include "src/host/pipeline.hpp"
 #include "src/runtime/blas.hpp"
 #include "src/spec/catalog.hpp"
@@ -9,36 +10,6 @@
 #include "src/support/os.hpp"
 
 namespace clhone {
-namespace {
-
-/// A copy of an output, in memory that later calls reuse.
-class OutputBackup {
- public:
-  void save(CopyCrew& crew, const HostBlock& output) {
-    const auto bytes = static_cast<std::size_t>(output.packed_bytes());
-    if (bytes > room_) {
-      *this = {};
-      memory_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
-      room_ = bytes;
-    }
-    crew.gather(output, 0, {memory_.get(), bytes});
-  }
-
-  void restore(const HostBlock& output) const {
-    output.scatter(0, {memory_.get(), static_cast<std::size_t>(output.packed_bytes())});
-  }
-
-  void trim() {
-    constexpr std::size_t most_kept = 256 << 20;
-    if (room_ > most_kept) *this = {};
-  }
-
- private:
-  std::unique_ptr<std::byte[]> memory_;
-  std::size_t room_ = 0;
-};
-
-}  // namespace
 
 struct HostRuntime::State {
   State(cl::Context its_context, Device its_device, const HostOptions& options)
