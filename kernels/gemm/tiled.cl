@@ -15,6 +15,7 @@
 // With COPY_A or COPY_B, an operand that is not aligned is first copied into scratch, in lines of whole vectors.
 #define MORE_SCRATCH , global element *restrict copy_of_a, global element *restrict copy_of_b
 #include "gemm.cl"
+#include "tiles.cl"
 
 #define WARP 32
 #define LANES_M (WARP / LANES_N)
@@ -152,16 +153,7 @@ INLINE void store(const number* sums, Output out, int2 room) {
   UNROLLED for (int i = 0; i < WORK_M; i++) {
     const int row = i / VECTOR_WIDTH * VECTOR_WIDTH * LANES_M + i % VECTOR_WIDTH;
     if (row >= room.y) return;
-    UNROLLED for (int j = 0; j < WORK_N; j += VECTOR_WIDTH) {
-      const int column = j * LANES_N;
-      if (C_ALIGNED && column + VECTOR_WIDTH <= room.x) {
-        put_lanes(out, row, column, PACK(sums + i * WORK_N + j));
-      } else if (!(C_ALIGNED && C_WHOLE)) {
-        UNROLLED for (int lane = 0; lane < VECTOR_WIDTH; lane++) {
-          if (column + lane < room.x) put(out, row, column + lane, sums[i * WORK_N + j + lane]);
-        }
-      }
-    }
+    UNROLLED for (int j = 0; j < WORK_N; j += VECTOR_WIDTH) put_within(out, row, j * LANES_N, room.x, sums + i * WORK_N + j);
   }
 }
 
@@ -180,9 +172,8 @@ INLINE number dot_product(global const element* a, long a_step, global const ele
   return sum;
 }
 
-// This group's tile: its first column and row, and its matrix. Groups go down a band of BAND tile rows before they
-// go across, so that those which run together share their slabs in the cache. With THIN_EDGES the tiles at the
-// edges come first, where the others' last wave has gaps to absorb them.
+// This group's tile: its first column and row, and its matrix. With THIN_EDGES the tiles at the edges come first,
+// where the others' last wave has gaps to absorb them.
 INLINE int4 own_tile(uint m, uint n) {
   const uint all_rows = CEIL_DIV(m, TILE_M);
   const uint all_columns = CEIL_DIV(n, TILE_N);
@@ -197,10 +188,7 @@ INLINE int4 own_tile(uint m, uint n) {
     if (tile < on_edges) return (int4)((tile - on_right) * TILE_N, rows * TILE_M, index, 0);
     tile -= on_edges;
   }
-  const uint band_row = tile / (BAND * columns) * BAND;
-  const uint band_rows = BAND == 1 ? 1 : min((uint)BAND, rows - band_row);
-  const uint in_band = tile - band_row * columns;
-  return (int4)(in_band / band_rows * TILE_N, (band_row + in_band % band_rows) * TILE_M, index, 0);
+  return (int4)(as_int2(tile_in_bands(tile, rows, columns)) * (int2)(TILE_N, TILE_M), index, 0);
 }
 
 #define A_LINES (TRANSPOSE_A ? k : m)

@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <map>
 
 #include "src/spec/catalog.hpp"
 #include "tests/bench/exercise.hpp"
@@ -25,6 +26,7 @@ struct Arguments {
   std::vector<std::string> peers;
   std::string device;
   int rounds = RaceOptions{}.rounds;
+  Values values = Values::uniform;
   bool json = false;
 };
 
@@ -44,7 +46,7 @@ bool compare(const Arguments& arguments) {
   if (!arguments.json) print_table_head(device, field);
   std::vector<RaceResult> results;
   for (const Problem& problem : problems) {
-    results.push_back(race(problem, field, {arguments.rounds, device.info.is_cpu()}));
+    results.push_back(race(problem, field, {arguments.rounds, device.info.is_cpu(), arguments.values}));
     if (!arguments.json) print_table_row(results.back());
   }
   if (arguments.json) {
@@ -68,6 +70,14 @@ int main(int count, char** words) try {
       ->allow_extra_args(false)
       ->transform(CLI::IsMember(clhone::bench::peer_names(), CLI::ignore_case));
   app.add_option("--rounds", arguments.rounds, "Samples of each library (5)")->check(CLI::Range(1, 10'000));
+  using enum clhone::bench::Values;
+  const std::map<std::string, clhone::bench::Values> kinds{{"uniform", uniform},
+                                                           {"positive", positive},
+                                                           {"scaled-rows", scaled_rows},
+                                                           {"scaled-columns", scaled_columns},
+                                                           {"cancelling", cancelling}};
+  app.add_option("--values", arguments.values, "What the inputs hold (uniform)")
+      ->transform(CLI::CheckedTransformer(kinds, CLI::ignore_case));
   app.add_flag("--json", arguments.json, "Print JSON instead of Markdown");
   CLI11_PARSE(app, count, words);
   return clhone::bench::compare(arguments) ? 0 : 1;

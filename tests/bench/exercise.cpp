@@ -49,7 +49,9 @@ Matrix matrix_of(const Problem& problem, const std::string& name, std::int64_t r
 }
 
 Gemm gemm_of(const Problem& problem) {
-  Gemm gemm{.layout = layout_of(problem),
+  const auto type = &element_type(trait_named(problem, "type")) - element_types().data();
+  Gemm gemm{.type = static_cast<Type>(type),
+            .layout = layout_of(problem),
             .transpose_a = transpose_named(problem, "transa"),
             .transpose_b = transpose_named(problem, "transb"),
             .m = size_named(problem, "m"),
@@ -112,27 +114,63 @@ std::size_t first_byte_at(const View& view, const Sizes& position) {
   return element * view.type->bytes;
 }
 
+/// Turns uniform values into another kind.
+void reshape(std::vector<std::byte>& bytes, const View& view, std::size_t reduction, Values values) {
+  Sizes position{};
+  const auto scale = [&](const View::Axis& axis) {
+    return std::pow(10.0, 60.0 * static_cast<double>(position[axis.size]) /
+                                  static_cast<double>(std::max<std::int64_t>(axis.extent - 1, 1)) -
+                              30);
+  };
+  const bool is_first = view.operand == 0;
+  const View::Axis& summed = *std::ranges::find(view.axes, reduction, &View::Axis::size);
+  const View::Axis& other = view.axes[&summed == view.axes.data() ? 1 : 0];
+  for (auto axis = view.axes.begin(); axis != view.axes.end();) {
+    std::byte* element = &bytes[first_byte_at(view, position)];
+    double value = view.type->decode(element);
+    if (values == Values::positive) value = std::abs(value);
+    if (values == Values::scaled_rows && is_first) value *= scale(other);
+    if (values == Values::scaled_columns) value *= is_first ? scale(summed) : 1 / scale(summed);
+    if (const std::int64_t half = summed.extent / 2; values == Values::cancelling && position[reduction] >= half) {
+      const double earlier = view.type->decode(element - half * summed.stride * view.type->bytes);
+      value = is_first ? earlier : value / 1000 - earlier;
+    }
+    view.type->encode(value, element);
+    for (axis = view.axes.begin(); axis != view.axes.end() && ++position[axis->size] == axis->extent; ++axis)
+      position[axis->size] = 0;
+  }
+}
+
 }  // namespace
 
 Routine routine_of(const Problem& problem) {
   for (const BufferSpec& buffer : problem.operation->buffers) {
     if (problem.values[buffer.alignment] != kMaxAlignment) fail("the benchmarks take no {} alignment", buffer.name);
   }
-  if (problem.operation->label == "gemm" && trait_named(problem, "type") == "f32") return gemm_of(problem);
+  if (problem.operation->label == "gemm" && trait_named(problem, "type").find('f') != std::string::npos)
+    return gemm_of(problem);
   if (problem.operation->label == "gemv" && trait_named(problem, "type") == "f32") return gemv_of(problem);
   fail("the benchmarks have no routine for {}", to_string(problem));
 }
 
-Exercise::Exercise(const Problem& problem) : instance_(problem), task_{routine_of(problem)} {
+Exercise::Exercise(const Problem& problem, Values values)
+    : instance_(problem), task_{routine_of(problem)}, tolerance_(32 * instance_.output().type->rounding) {
+  const std::size_t reduction = instance_.operation().reduction.value();
+  const std::int64_t depth = instance_.sizes()[reduction];
+  // With terms of either sign, the error does not grow with the length of the sum.
+  if (values == Values::positive) tolerance_ *= std::sqrt(static_cast<double>(depth));
+
   std::mt19937 random;
   task_.inputs.resize(instance_.views().size() - 1);
   for (const View& view : instance_.views()) {
-    if (!view.output) task_.inputs.at(view.operand) = random_elements(view, random);
+    if (view.output) continue;
+    task_.inputs.at(view.operand) = random_elements(view, random);
+    if (values != Values::uniform) reshape(task_.inputs[view.operand], view, reduction, values);
   }
   task_.output_bytes = instance_.output().span * instance_.output().type->bytes;
 
   constexpr std::int64_t kMostTerms = 30'000'000;  // Very long sums get fewer samples.
-  const std::int64_t depth = instance_.sizes()[instance_.operation().reduction.value()];
+
   for (const Sizes& position :
        sample_positions(instance_.output(), std::min(kMostTerms / depth, std::int64_t{400}), random)) {
     samples_.push_back(sample_at(position));
@@ -160,7 +198,12 @@ double Exercise::error_of(Runner& runner) const {
   double largest = 0;
   for (const Sample& sample : samples_) {
     runner.read_output(sample.first_byte, element);
-    const double difference = std::abs(type.decode(element.data()) - sample.value);
+    double difference = std::abs(type.decode(element.data()) - sample.value);
+    if (type.bytes == 2) {
+      // The sum is f32, and the best that can be stored is far coarser.
+      type.encode(sample.value, element.data());
+      difference -= std::abs(type.decode(element.data()) - sample.value);
+    }
     if (std::isnan(difference)) return std::numeric_limits<double>::infinity();
     if (difference > 0) largest = std::max(largest, difference / sample.magnitude);
   }

@@ -11,17 +11,25 @@ namespace clhone::bench {
 /// The routine that computes the problem. Throws Error where there is none.
 Routine routine_of(const Problem& problem);
 
-/// A problem with random inputs in [-1, 1), and sampled entries of its answer in f64.
+/// What the inputs hold.
+enum class Values {
+  uniform,         ///< In [-1, 1).
+  positive,        ///< In [0, 1).
+  scaled_rows,     ///< The first input's rows run from 1e-30 to 1e30.
+  scaled_columns,  ///< Its columns do, and the second's rows run the other way.
+  cancelling,      ///< The second half of each sum undoes the first, but for a thousandth.
+};
+
+/// A problem with random inputs, and sampled entries of its answer in f64.
 class Exercise {
  public:
-  explicit Exercise(const Problem& problem);
+  explicit Exercise(const Problem& problem, Values values = Values::uniform);
 
   [[nodiscard]] const Task& task() const { return task_; }
 
   /// The largest error among the samples, each relative to the sum of its terms' magnitudes, as in |A||B|.
   [[nodiscard]] double error_of(Runner& runner) const;
-  /// With terms of either sign, that error does not grow with the length of the sum.
-  [[nodiscard]] double tolerance() const { return 32 * instance_.output().type->rounding; }
+  [[nodiscard]] double tolerance() const { return tolerance_; }
 
  private:
   struct Sample {
@@ -34,6 +42,7 @@ class Exercise {
 
   Instance instance_;
   Task task_;
+  double tolerance_;
   std::vector<Sample> samples_;
 };
 

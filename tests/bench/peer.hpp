@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
@@ -13,7 +14,7 @@
 // What the benchmark asks of a library. A peer lives in a module of its own, so that it can be absent.
 namespace clhone::bench {
 
-/// In f32, with alpha 1 and beta 0. Strides are all set, and buffers are null.
+/// In f32, or a GEMM in f64, f16 or bf16; with alpha 1 and beta 0. Strides are all set, and buffers are null.
 using Routine = std::variant<Gemm, Gemv>;
 
 inline constexpr float kAlpha = 1;
@@ -28,6 +29,12 @@ struct Task {
   std::vector<std::vector<std::byte>> inputs;  ///< In the routine's order.
   std::size_t output_bytes = 0;
 };
+
+/// For a peer that is driven in f32 alone.
+inline const Task& in_f32(const Task& task) {
+  if (std::visit([](const auto& routine) { return routine.type; }, task.routine) == Type::f32) return task;
+  throw std::runtime_error("it is only timed in f32");
+}
 
 /// Repeated, it is a large but finite number of any floating-point type.
 inline constexpr unsigned char kSpoiledByte = 0x77;

@@ -157,7 +157,7 @@ class Clblast final : public Peer {
   }
 
   std::unique_ptr<Runner> load(const Task& task) override {
-    return std::make_unique<ClblastRunner>(queue_, task, sets_);
+    return std::make_unique<ClblastRunner>(queue_, in_f32(task), sets_);
   }
 
   /// Its cached programs must go while the driver is still there.

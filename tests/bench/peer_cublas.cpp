@@ -1,6 +1,7 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <stdexcept>
 
 #include "src/device/opencl.hpp"
@@ -82,7 +83,17 @@ class CublasRunner final : public Runner {
     if (gemm.layout == Layout::row_major) std::swap(left, right);  // cuBLAS is column-major.
     const auto k = static_cast<int>(gemm.k);
     auto* c = static_cast<float*>(output_.get());
-    if (gemm.batch == 1) {
+    if (gemm.type != Type::f32) {
+      constexpr std::array<double, 2> wide{kAlpha, kBeta};
+      const bool is_wide = gemm.type == Type::f64;
+      const cudaDataType type = is_wide ? CUDA_R_64F : gemm.type == Type::f16 ? CUDA_R_16F : CUDA_R_16BF;
+      require_success(cublasGemmStridedBatchedEx(
+          handle_, left.operation, right.operation, left.outer_size, right.outer_size, k,
+          is_wide ? static_cast<const void*>(&wide[0]) : &kAlpha, left.data, type, leading(left.matrix),
+          stride(left.matrix), right.data, type, leading(right.matrix), stride(right.matrix),
+          is_wide ? static_cast<const void*>(&wide[1]) : &kBeta, c, type, leading(gemm.c), stride(gemm.c),
+          static_cast<int>(gemm.batch), is_wide ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    } else if (gemm.batch == 1) {
       require_success(cublasSgemm(handle_, left.operation, right.operation, left.outer_size, right.outer_size, k,
                                   &kAlpha, left.data, leading(left.matrix), right.data, leading(right.matrix), &kBeta,
                                   c, leading(gemm.c)));

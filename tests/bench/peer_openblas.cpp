@@ -127,7 +127,7 @@ class OpenBlas final : public Peer {
   }
 
   std::unique_ptr<Runner> load(const Task& task) override {
-    return std::make_unique<OpenBlasRunner>(task, threads_, seats_[0]);
+    return std::make_unique<OpenBlasRunner>(in_f32(task), threads_, seats_[0]);
   }
 
  private:

@@ -51,7 +51,7 @@ class Race {
   Race(const Problem& problem, const Field& field, const RaceOptions& options)
       : field_(field),
         options_(options),
-        exercise_(problem),
+        exercise_(problem, options.values),
         result_{to_string(problem), Instance(problem).flops().value_or(0)} {}
 
   RaceResult run() {

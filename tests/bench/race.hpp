@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "src/spec/problem.hpp"
+#include "tests/bench/exercise.hpp"
 #include "tests/bench/field.hpp"
 
 namespace clhone::bench {
@@ -28,6 +29,7 @@ struct RaceResult {
 struct RaceOptions {
   int rounds = 5;
   bool shares_host_cores = false;  ///< Then one library's spinning threads would slow the next.
+  Values values = Values::uniform;
 };
 
 /// Checks every entrant, then times them in turn, in a new order each round. Throws where clhone cannot run.

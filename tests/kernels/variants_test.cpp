@@ -24,10 +24,14 @@ std::int64_t setting(const char* name, std::int64_t otherwise) {
 
 bool is_small() { return setting("TEST_SMALL", 0) != 0; }
 
-std::vector<std::string> variant_names() {
+enum class Vendors { included, left_out };
+
+std::vector<std::string> variant_names(Vendors vendors) {
   Catalog catalog;
   std::vector<std::string> names;
-  for (const Variant& variant : catalog.find("gemm").variants) names.push_back(variant.name);
+  for (const Variant& variant : catalog.find("gemm").variants) {
+    if (vendors == Vendors::included || !variant.needs_self_check()) names.push_back(variant.name);
+  }
   return names;
 }
 
@@ -151,11 +155,13 @@ class EveryVariant : public Configs, public testing::WithParamInterface<std::tup
   [[nodiscard]] bool is_real_gpu() const { return !device.info.is_cpu() && device.info.setting.platform != "Oclgrind"; }
 
  private:
-  /// A GPU is only itself. A CPU or a simulator can also run the kernels of the other kind.
+  /// A GPU is itself, or an older one. A CPU or a simulator can also run the kernels of the other kind.
   Device in_random_role(Random& random) const {
     Device played = device;
     // Specs keep some configs for problems that are large for the device, and others for small ones.
     played.info.setting.device.compute_units = random() % 2 == 0 ? 1 : 16;
+    std::string& architecture = played.info.setting.device.architecture;
+    if (architecture == "sm_90" && random() % 2 == 0) architecture = "sm_80";
     if (is_real_gpu()) return played;
     played.info.setting.device.vendor = "";
     played.info.setting.device.kind = random() % 2 == 0 ? "cpu" : "gpu";
@@ -185,6 +191,8 @@ class EveryVariant : public Configs, public testing::WithParamInterface<std::tup
 TEST_P(EveryVariant, IsRightWholeAndGivesTheSameBitsInSlices) {
   const auto& [variant, type] = GetParam();
   if (element_types()[static_cast<std::size_t>(type)].needs_fp64() && !device.info.has_fp64) GTEST_SKIP() << "no f64";
+  if (!is_real_gpu() && std::ranges::count(variant_names(Vendors::left_out), variant) == 0)
+    GTEST_SKIP() << "it needs a GPU";
   std::seed_seq seed{setting("TEST_SEED", 0), static_cast<std::int64_t>(type), std::int64_t{variant.at(1)}};
   Random random(seed);
   const std::int64_t wanted = setting("TEST_CASES", type == Type::f32 ? 6 : 1);
@@ -194,12 +202,12 @@ TEST_P(EveryVariant, IsRightWholeAndGivesTheSameBitsInSlices) {
     done += ran ? 1 : 0;
     misses = ran ? 0 : misses + 1;
   }
-  if (done == 0 && is_real_gpu()) GTEST_SKIP() << variant << " is not for GPUs";
+  if (done == 0 && is_real_gpu()) GTEST_SKIP() << variant << " is not for this GPU and type";
   EXPECT_EQ(done, wanted);
 }
 
 INSTANTIATE_TEST_SUITE_P(Gemm, EveryVariant,
-                         testing::Combine(testing::ValuesIn(variant_names()),
+                         testing::Combine(testing::ValuesIn(variant_names(Vendors::included)),
                                           testing::Values(Type::f32, Type::f64, Type::f16, Type::bf16, Type::i32,
                                                           Type::c32, Type::c64)),
                          [](const auto& named) {
@@ -246,7 +254,7 @@ TEST_P(VariantUnderOclgrind, ReadsNothingUninitialised) {
   expect_no_finding({"--uninitialized", "--build-options", "-cl-opt-disable"}, "bf16");
 }
 
-INSTANTIATE_TEST_SUITE_P(Gemm, VariantUnderOclgrind, testing::ValuesIn(variant_names()),
+INSTANTIATE_TEST_SUITE_P(Gemm, VariantUnderOclgrind, testing::ValuesIn(variant_names(Vendors::left_out)),
                          [](const auto& named) { return named.param; });
 
 TEST_F(UnderOclgrind, ATuneKeepsToSmallLimitsAndFindsAWinner) {
