@@ -152,6 +152,7 @@ INLINE long block_start(long block, long blocks, long size, int tile) {
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_blocked(GEMM_ARGUMENTS, global lanes* restrict carried,
                                                                         global number* restrict partials) {
+  UNBUNDLE
   local lanes panels[BLOCK_TILES_N * BLOCK_K * TILE_VECTORS];
   local lanes waiting[BLOCK_SIZE];
 #if PACK_A

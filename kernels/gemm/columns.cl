@@ -45,6 +45,7 @@ INLINE void add_lines(const int lines, global const element* a, long lda, global
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_columns(GEMM_ARGUMENTS,
                                                                             global lanes* restrict carried,
                                                                             global number* partials, global uint* arrivals) {
+  UNBUNDLE
   const uint item = get_local_id(0);
   const uint tiles = CEIL_DIV((uint)m, TILE_M);
   const uint split = (uint)get_group_id(0) / tiles % SPLIT_K;

@@ -63,6 +63,7 @@ INLINE void multiply_tile(int rows, long n, long k, global const element* a, lon
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_direct(GEMM_ARGUMENTS) {
+  UNBUNDLE
   const long tiles = CEIL_DIV(m, TILE_M);
   const long run = CEIL_DIV(tiles * batch, get_num_groups(0));
   const long first = get_group_id(0) * run;

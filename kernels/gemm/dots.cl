@@ -31,6 +31,7 @@ INLINE number sum_of(lanes vector) {
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_dots(GEMM_ARGUMENTS, global lanes* restrict carried,
                                                                          global number* restrict partials) {
+  UNBUNDLE
   const uint item = get_local_id(0);
   const uint split = (uint)get_group_id(0) % SPLIT_K;
   const uint tile = (uint)get_group_id(0) / SPLIT_K;

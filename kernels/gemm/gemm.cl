@@ -24,12 +24,19 @@
 #define IS_RELIEVED false
 #endif
 
-// The `arguments` of operation.toml.
-#define GEMM_ARGUMENTS                                                                            \
-  FLAG_ARGUMENTS long m, long n, long k, long batch, number alpha, number beta, global const long *places, \
-      global const element *restrict a, long a_offset, long lda, long stride_a, long a_place,     \
-      global const element *restrict b, long b_offset, long ldb, long stride_b, long b_place,     \
-      global element *restrict c, long c_offset, long ldc, long stride_c, long c_place, long resumes, long finishes
+// The `arguments` and the `bundle` of operation.toml. Each kernel starts with UNBUNDLE.
+#define EACH_IN_BUNDLE(AS)                                                                      \
+  AS(m) AS(n) AS(k) AS(batch) AS(resumes) AS(finishes) AS(a_offset) AS(lda) AS(stride_a) AS(a_place) \
+  AS(b_offset) AS(ldb) AS(stride_b) AS(b_place) AS(c_offset) AS(ldc) AS(stride_c) AS(c_place)
+#define AS_MEMBER(name) long name;
+#define AS_VARIABLE(name) long name = bundle.name;
+#define UNBUNDLE EACH_IN_BUNDLE(AS_VARIABLE)
+typedef struct {
+  EACH_IN_BUNDLE(AS_MEMBER)
+} Bundle;
+#define GEMM_ARGUMENTS                                                                  \
+  FLAG_ARGUMENTS Bundle bundle, number alpha, number beta, global const long *places,   \
+      global const element *restrict a, global const element *restrict b, global element *restrict c
 
 // The start of matrix `index` of a, b or c. Its place is listed, or else follows from the stride.
 #define MATRIX(x, index) (x + x##_offset + (x##_place >= 0 ? places[x##_place + (index)] : (index)*stride_##x))
@@ -125,13 +132,22 @@ INLINE number sum_of_splits(const int width, const int ways, bool exists, global
 
 // The specs keep the results of a split product far below 2^32 elements.
 kernel void gemm_reduce(GEMM_ARGUMENTS, global const number* carried, global const number* restrict partials MORE_SCRATCH) {
+  UNBUNDLE
   local number sums[REDUCE_WAYS > 1 ? REDUCE_ITEMS : 1];
   const uint outputs = IS_RELIEVED ? 0 : batch * m * n;
-  const uint output = get_group_id(0) * REDUCE_WIDTH + get_local_id(0) % REDUCE_WIDTH;
+  const uint output = ((uint)get_group_id(0) * REDUCE_WIDTH + (uint)get_local_id(0) % REDUCE_WIDTH) * REDUCE_RUN;
+#if REDUCE_RUN == 1
   const number sum = sum_of_splits(REDUCE_WIDTH, REDUCE_WAYS, output < outputs, partials + output, outputs, sums);
+#endif
   if (output >= outputs || get_local_id(0) >= REDUCE_WIDTH) return;
   const uint row = output / (uint)n;
   global element* target = MATRIX(c, row / (uint)m) + row % (uint)m * ldc + output % (uint)n;
+#if REDUCE_RUN == 1
   *target = updated(alpha, sum, beta, target);
+#else
+  lanes sum = 0;
+  UNROLL_BY(16) for (long split = 0; split < SPLIT_K; split++) sum += *(global const partials_in_memory*)(partials + split * outputs + output);
+  *(global vector_in_memory*)target = updated_lanes(alpha, sum, beta, (global vector_in_memory*)target);
+#endif
 }
 #endif

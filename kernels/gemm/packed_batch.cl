@@ -75,6 +75,7 @@ INLINE void stash(bool aligned, bool transposed, bool conjugated, elements vecto
 }
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_packed_batch(GEMM_ARGUMENTS) {
+  UNBUNDLE
   local lanes storage[CAPACITY / VECTOR_WIDTH];
   local number* const pairs = (local number*)storage;
   const int team_rows = CEIL_DIV(M, WORK_M);

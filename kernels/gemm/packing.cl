@@ -70,6 +70,7 @@ INLINE Range range_in(LIE, global const element* matrix, long stride, uint lines
   }
 
 kernel void gemm_survey(TENSOR_ARGUMENTS) {
+  UNBUNDLE
   SURVEY(LEFT)
   SURVEY(RIGHT)
 }
@@ -77,6 +78,7 @@ kernel void gemm_survey(TENSOR_ARGUMENTS) {
 
 // A group packs one slab of a right tile, or as many blocks of the left factor. Any further ones help with the survey.
 kernel __attribute__((reqd_work_group_size(PACK_ITEMS, 1, 1))) void gemm_pack(TENSOR_ARGUMENTS) {
+  UNBUNDLE
   local uint4 blocks[PACK_WARPS * BLOCK_SIZE];
   local uint4 slab[RIGHT_SLAB];
   const uint item = get_local_id(0);

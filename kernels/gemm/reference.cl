@@ -2,6 +2,7 @@
 #include "gemm.cl"
 
 kernel void gemm_reference(GEMM_ARGUMENTS, global number* restrict carried) {
+  UNBUNDLE
   const long runs = CEIL_DIV(n, GROUP_SIZE);
   const long group = get_group_id(0);
   const long column = group % runs * GROUP_SIZE + get_local_id(0);

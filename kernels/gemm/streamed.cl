@@ -87,6 +87,7 @@ INLINE void store(local const lanes* sums, Output out, int rows, int columns) {
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_streamed(GEMM_ARGUMENTS, global lanes* restrict carried) {
+  UNBUNDLE
   local lanes sums[BLOCK_SIZE];
   local number weights[BLOCK_M * TILE_K];
   local lanes edge[TILE_SIZE];

@@ -119,6 +119,7 @@ typedef struct {
 } Task;
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_tensor(TENSOR_ARGUMENTS) {
+  UNBUNDLE
   local uint4 stages[STAGES * STAGE_SIZE] __attribute__((aligned(128)));
   local uint4 stream[STREAM_SIZE] __attribute__((aligned(128)));
   local Ring ring;

@@ -211,6 +211,7 @@ INLINE int4 own_tile(uint m, uint n) {
   }
 
 kernel void gemm_copy(GEMM_ARGUMENTS, global number* carried, global number* partials MORE_SCRATCH) {
+  UNBUNDLE
   if (IS_RELIEVED) return;
   const uint vector = get_global_id(0);
   if (COPY_A) COPY_VECTOR(a, A_LINES, A_LINE, vector)
@@ -223,6 +224,7 @@ kernel void gemm_copy(GEMM_ARGUMENTS, global number* carried, global number* par
 __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 #endif
 kernel void gemm_tiled(GEMM_ARGUMENTS, global number* restrict carried, global number* restrict partials MORE_SCRATCH) {
+  UNBUNDLE
   local lanes storage[STAGES * STAGE_SIZE / VECTOR_WIDTH];
   local number* const stages = (local number*)storage;
 

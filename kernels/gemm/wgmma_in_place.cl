@@ -65,6 +65,7 @@ INLINE void store(const number* sums, Output out, int2 corner, int m, int n) {
 
 kernel __attribute__((reqd_work_group_size(TEAMS * TEAM + 32, 1, 1))) void gemm_in_place(GEMM_ARGUMENTS, global number* restrict carried,
                                                                                          global Map* maps) {
+  UNBUNDLE
   local uint4 storage[STAGES * SLAB_SIZE + ALIGNMENT];
   local Map drafts[2] __attribute__((aligned(128)));
   local Ring ring;

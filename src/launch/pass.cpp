@@ -11,6 +11,21 @@ std::size_t slot_of(const Variant& variant, std::size_t scratch) {
   return ScratchPool::slot_of(scratch, variant.scratch[scratch].kept_zero);
 }
 
+Pass::BoundArgument bound_form(const Argument& argument, const Instance& instance, const Scope& scope) {
+  Pass::BoundArgument bound{argument.kind, argument.index};
+  if (argument.kind == Argument::Kind::integer) bound.value = scope.integer(*argument.value, kPacked);
+  if (argument.kind == Argument::Kind::scalar) bound.value = instance.scalar_type(argument.index).bytes;
+  if (argument.kind == Argument::Kind::scratch) bound.index = slot_of(scope.variant(), argument.index);
+  if (argument.kind == Argument::Kind::local) bound.value = scope.local_bytes_of(argument);
+  for (const Argument& member : argument.members) bound.members.push_back(bound_form(member, instance, scope));
+  if (argument.kind != Argument::Kind::computed) return bound;
+  const ElementType& type = type_of(*argument.type, scope.values());
+  bound.value = type.bytes;
+  bound.computed = with_value_of(*argument.value, scope.values(),
+                                 [&](const Value& value) { return Operands::scalar_of(value, type); });
+  return bound;
+}
+
 }  // namespace
 
 Pass::Pass(const Instance& instance, const DeviceInfo& device, const BuiltConfig& built, const Sizes& slice,
@@ -95,18 +110,7 @@ Pass::Launch Pass::launch_of(const Step& step, const Instance& instance, const S
   grid.global[grid.split_axis] = items_in(stint.rows);
   if (stint.rows_per_launch != Stint::kAll) launch.piece = items_in(stint.rows_per_launch);
   if (takes_flag_) launch.arguments = {{Argument::Kind::flag}, {Argument::Kind::call}};
-  for (const Argument& argument : step.arguments) {
-    BoundArgument& bound = launch.arguments.emplace_back(BoundArgument{argument.kind, argument.index});
-    if (argument.kind == Argument::Kind::integer) bound.value = scope.integer(*argument.value, kPacked);
-    if (argument.kind == Argument::Kind::scalar) bound.value = instance.scalar_type(argument.index).bytes;
-    if (argument.kind == Argument::Kind::scratch) bound.index = slot_of(scope.variant(), argument.index);
-    if (argument.kind == Argument::Kind::local) bound.value = scope.local_bytes_of(argument);
-    if (argument.kind != Argument::Kind::computed) continue;
-    const ElementType& type = type_of(*argument.type, scope.values());
-    bound.value = type.bytes;
-    bound.computed = with_value_of(*argument.value, scope.values(),
-                                   [&](const Value& value) { return Operands::scalar_of(value, type); });
-  }
+  for (const Argument& argument : step.arguments) launch.arguments.push_back(bound_form(argument, instance, scope));
   return launch;
 }
 

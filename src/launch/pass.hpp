@@ -30,6 +30,7 @@ class Pass {
     std::size_t index = 0;
     std::int64_t value = 0;  ///< An integer's value, or the bytes of a scalar or of local memory.
     Operands::Scalar computed{};
+    std::vector<BoundArgument> members{};
   };
   struct Launch {
     Kernel* kernel;

@@ -78,31 +78,40 @@ class Plan::Enqueuer {
     waits_ = {&last_(), in_order_ ? 0U : 1U};
   }
 
+  [[nodiscard]] cl_long integer_of(const Pass::BoundArgument& argument, const Sizes& start) const {
+    if (argument.kind == Argument::Kind::integer) return argument.value;
+    const View& view = plan_.views_[argument.index];
+    const Operands::Buffer& buffer = operands_.buffers[view.operand];
+    if (argument.kind == Argument::Kind::place)
+      return view.listed ? buffer.first_place + start[view.axes.back().size] : -1;
+    cl_long offset = buffer.offset + view.origin;
+    for (const View::Axis& axis : view.axes) offset += start[axis.size] * axis.stride;
+    return offset;
+  }
+
   void set_argument(Kernel& kernel, cl_uint position, const Pass::BoundArgument& argument, const Sizes& start) const {
     const auto set_integer = [&](cl_long value) { kernel.set_value(position, &value, sizeof value); };
     switch (argument.kind) {
       case Argument::Kind::buffer:
         return kernel.set_buffer(position, operands_.buffers[plan_.views_[argument.index].operand].memory);
-      case Argument::Kind::offset: {
-        const View& view = plan_.views_[argument.index];
-        cl_long offset = operands_.buffers[view.operand].offset + view.origin;
-        for (const View::Axis& axis : view.axes) offset += start[axis.size] * axis.stride;
-        return set_integer(offset);
+      case Argument::Kind::offset:
+      case Argument::Kind::place:
+      case Argument::Kind::integer:
+        return set_integer(integer_of(argument, start));
+      case Argument::Kind::bundle: {
+        std::array<cl_long, kMaxBundled> members;
+        std::ranges::transform(argument.members, members.begin(),
+                               [&](const auto& member) { return integer_of(member, start); });
+        return kernel.set_value(position, members.data(), argument.members.size() * sizeof(cl_long));
       }
       case Argument::Kind::places:
         return kernel.set_buffer(position, operands_.places);
-      case Argument::Kind::place: {
-        const View& view = plan_.views_[argument.index];
-        return set_integer(view.listed ? operands_.buffers[view.operand].first_place + start[view.axes.back().size]
-                                       : -1);
-      }
       case Argument::Kind::scalar:
         return kernel.set_value(position, operands_.scalars[argument.index].data(),
                                 static_cast<std::size_t>(argument.value));
       case Argument::Kind::scratch:
         return kernel.set_buffer(position, scratch_ ? scratch_.buffer(argument.index) : nullptr);
-      case Argument::Kind::integer:
-        return set_integer(argument.value);
+
       case Argument::Kind::computed:
         return kernel.set_value(position, argument.computed.data(), static_cast<std::size_t>(argument.value));
       case Argument::Kind::local:

@@ -73,9 +73,9 @@ std::string text_of(std::span<const BinaryEdit> transform) {
 }
 
 void Kernel::set_value(cl_uint position, const void* value, std::size_t bytes) {
-  Bits bits{};
-  std::memcpy(bits.data(), value, bytes);
-  if (position < arguments_.size() && arguments_[position] == bits) return;
+  std::optional<Bits> bits;
+  if (bytes <= sizeof(Bits)) std::memcpy(bits.emplace().data(), value, bytes);
+  if (bits && position < arguments_.size() && arguments_[position] == bits) return;
   check_status(clSetKernelArg(handle_(), position, bytes, value), "clSetKernelArg");
   arguments_.at(position) = bits;
 }

@@ -24,7 +24,6 @@ class Kernel {
   /// Without its arguments', which the driver counts once they are set.
   [[nodiscard]] std::int64_t own_local_bytes() const { return static_cast<std::int64_t>(own_local_bytes_); }
 
-  /// Of up to 16 bytes.
   void set_value(cl_uint position, const void* value, std::size_t bytes);
   void set_buffer(cl_uint position, cl_mem buffer);
   void set_local(cl_uint position, std::size_t bytes);

@@ -20,6 +20,7 @@ inline constexpr std::size_t kMaxSizes = 6;
 inline constexpr std::size_t kMaxBuffers = 16;
 inline constexpr std::size_t kMaxScalars = 32;
 inline constexpr std::size_t kMaxAxes = 3;
+inline constexpr std::size_t kMaxBundled = 32;
 inline constexpr std::size_t kMaxProblemValues = 32;
 
 using Sizes = std::array<std::int64_t, kMaxSizes>;
@@ -30,14 +31,15 @@ struct NamedExpression {
 };
 
 struct Argument {
-  enum class Kind { buffer, offset, places, place, scalar, scratch, integer, flag, call, computed, local };
+  enum class Kind { buffer, offset, places, place, scalar, scratch, integer, flag, call, computed, local, bundle };
 
   Kind kind;
   std::size_t index = 0;  ///< Of the buffer, scalar or scratch.
   /// For each slice: of an integer or a computed scalar, or the elements of a local buffer.
   std::optional<Expression> value;
-  std::optional<Expression> type;  ///< Of all that a single kernel takes.
-  std::string name;                ///< Likewise.
+  std::optional<Expression> type;   ///< Of all that a single kernel takes.
+  std::string name;                 ///< Likewise.
+  std::vector<Argument> members{};  ///< Of a bundle: integers, offsets and places.
 };
 
 struct Step {

@@ -79,8 +79,8 @@ Rewrite read_rewrite(const SpecEntry& entry, const Operation& operation, Catalog
 
 Operation read_product(const SpecFiles& files, const std::filesystem::path& file, const SpecEntry& spec,
                        Catalog& catalog) {
-  spec.allow_only({"name", "sizes", "shorthand", "reduction", "flops", "arguments", "traits", "rewrites", "buffers",
-                   "variables", "scalars", "defines", "check"});
+  spec.allow_only({"name", "sizes", "shorthand", "reduction", "flops", "arguments", "bundle", "traits", "rewrites",
+                   "buffers", "variables", "scalars", "defines", "check"});
   Operation operation;
   operation.name = spec["name"].identifier();
   read_product_sizes(spec, operation);

@@ -73,10 +73,23 @@ class ProductVariantReader : VariantReader {
   std::vector<Argument> read_arguments(const SpecEntry& own, const Variant& variant) {
     std::vector<Argument> arguments;
     for (const SpecEntry& entry : (own ? own : operation_spec_["arguments"]).elements()) {
-      arguments.push_back(read_argument(entry, variant));
+      arguments.push_back(entry.text() == "bundle" ? read_bundle(variant) : read_argument(entry, variant));
     }
     for (std::size_t i = 0; !own && i < variant.scratch.size(); ++i) arguments.push_back({Argument::Kind::scratch, i});
     return arguments;
+  }
+
+  Argument read_bundle(const Variant& variant) {
+    cover("bundle");
+    const SpecEntry entries = operation_spec_["bundle"];
+    entries.limit_count(entries.elements().size(), 1, kMaxBundled);
+    Argument whole{Argument::Kind::bundle};
+    for (const SpecEntry& entry : entries.elements()) {
+      using enum Argument::Kind;
+      const Argument::Kind kind = whole.members.emplace_back(read_argument(entry, variant)).kind;
+      if (kind != integer && kind != offset && kind != place) entry.complain("is not an integer");
+    }
+    return whole;
   }
 
   Argument read_argument(const SpecEntry& entry, const Variant& variant) {

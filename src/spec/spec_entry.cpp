@@ -96,7 +96,8 @@ std::vector<SpecEntry> SpecEntry::elements() const {
   if (node_ == nullptr) return result;
   if (!node_->is_array()) complain("must be an array");
   Nodes arrays = layers_;
-  std::rotate(arrays.begin(), arrays.end() - 1, arrays.end());
+  // The spec's own come before those that it includes.
+  if (node_ == documents_->front().get(key_)) std::rotate(arrays.begin(), arrays.end() - 1, arrays.end());
   for (const toml::node* array : arrays) {
     for (const toml::node& node : *array->as_array()) result.push_back(child({&node}, key_));
   }

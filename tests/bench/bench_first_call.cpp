@@ -36,16 +36,20 @@ double direct_host_seconds(const Problem& problem, const cl::CommandQueue& queue
   const Testbed testbed(engine.workbench(), queue, instance);
   engine.run(problem, testbed.operands(), {.queue = queue()});
   const Choice choice = engine.choice_in_use(problem);
-  const Variant& variant = *std::ranges::find(instance.operation().variants, choice.variant, &Variant::name);
-  const auto program = engine.workbench().program(variant.source, choice.build_options, Workbench::Binaries::cached);
-  std::vector<cl_kernel> kernels;
-  for (const Choice::Step& step : choice.steps) kernels.push_back(program->kernel(step.kernel).handle()());
+  std::string parameters;
+  for (const auto& [name, value] : choice.parameters) parameters += fmt::format("{}={} ", name, value);
+  const Config config = config_from({choice.variant, "", parameters}, instance, engine.workbench().info());
+  const BuiltConfig built = engine.workbench().build(config, instance, Workbench::Binaries::cached);
+  std::vector<Pass::Launch> launches;
+  for (const BuiltConfig* part = &built; part != nullptr; part = part->fallback.get()) {
+    const Pass pass(instance, engine.workbench().info(), *part, instance.sizes(), Pass::Steps::ordinary);
+    std::ranges::copy(pass.kind_at({}).launches, std::back_inserter(launches));
+  }
   return host_seconds(
       [&] {
-        for (std::size_t i = 0; i < kernels.size(); ++i) {
-          const Choice::Step& step = choice.steps[i];
-          check_status(clEnqueueNDRangeKernel(queue(), kernels[i], step.global_size.size(), nullptr,
-                                              step.global_size.data(), step.local_size.data(), 0, nullptr, nullptr),
+        for (const Pass::Launch& launch : launches) {
+          check_status(clEnqueueNDRangeKernel(queue(), launch.kernel->handle()(), launch.grid.dimensions, nullptr,
+                                              launch.grid.global.data(), launch.grid.local.data(), 0, nullptr, nullptr),
                        "clEnqueueNDRangeKernel");
         }
         queue.flush();
