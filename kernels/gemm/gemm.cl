@@ -135,19 +135,20 @@ kernel void gemm_reduce(GEMM_ARGUMENTS, global const number* carried, global con
   UNBUNDLE
   local number sums[REDUCE_WAYS > 1 ? REDUCE_ITEMS : 1];
   const uint outputs = IS_RELIEVED ? 0 : batch * m * n;
-  const uint output = ((uint)get_group_id(0) * REDUCE_WIDTH + (uint)get_local_id(0) % REDUCE_WIDTH) * REDUCE_RUN;
-#if REDUCE_RUN == 1
-  const number sum = sum_of_splits(REDUCE_WIDTH, REDUCE_WAYS, output < outputs, partials + output, outputs, sums);
-#endif
+  const uint run = (uint)n % REDUCE_LANES == 0 ? REDUCE_LANES : 1;
+  const uint output = ((uint)get_group_id(0) * REDUCE_WIDTH + (uint)get_local_id(0) % REDUCE_WIDTH) * run;
+  const number sum = sum_of_splits(REDUCE_WIDTH, REDUCE_WAYS, run == 1 && output < outputs, partials + output, outputs, sums);
   if (output >= outputs || get_local_id(0) >= REDUCE_WIDTH) return;
   const uint row = output / (uint)n;
   global element* target = MATRIX(c, row / (uint)m) + row % (uint)m * ldc + output % (uint)n;
-#if REDUCE_RUN == 1
-  *target = updated(alpha, sum, beta, target);
-#else
-  lanes sum = 0;
-  UNROLL_BY(16) for (long split = 0; split < SPLIT_K; split++) sum += *(global const partials_in_memory*)(partials + split * outputs + output);
-  *(global vector_in_memory*)target = updated_lanes(alpha, sum, beta, (global vector_in_memory*)target);
-#endif
+  if (run == 1) {
+    *target = updated(alpha, sum, beta, target);
+    return;
+  }
+  lanes vector = 0;
+  UNROLL_BY(16) for (long split = 0; split < SPLIT_K; split++) {
+    vector += *(global const partials_in_memory*)(partials + split * outputs + output);
+  }
+  *(global vector_in_memory*)target = updated_lanes(alpha, vector, beta, (global vector_in_memory*)target);
 }
 #endif
