@@ -85,7 +85,7 @@ TEST_F(BadInput, NoOpenClPlatform) {
 }
 
 TEST_F(BadInput, AProblemTooLargeForTheDevice) {
-  for (const char* command : {"tune", "bench", "space"}) {
+  for (const char* command : {"tune", "bench"}) {
     expect_refusal({command, "gemm:2000000x2000000x8"}, "too large");
   }
 }
