@@ -40,16 +40,18 @@ INLINE void start_copy(const int bytes, local void* target, global const void* s
 INLINE void end_set_of_copies(void) { asm volatile("cp.async.commit_group;" ::: "memory"); }
 #define AWAIT_ALL_SETS_BUT(newest) asm volatile("cp.async.wait_group %0;" ::"n"(newest) : "memory")
 
-// A warp adds a product of 16 rows and 8 columns to `sums`. A lane gives two words of its two `rows`, in turn, and of its
+// A warp adds a product of 16 rows and 8 columns to `sums`. A lane gives MMA_WORDS of its two `rows`, in turn, and of its
 // column: a word is one f64, or two numbers of 16 bits.
 #if TYPE == f64
+#define MMA_WORDS 4
 INLINE void warp_multiply(double* sums, const double* rows, const double* column) {
 #if SM >= 90
-  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+  asm("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7,%8,%9,%10,%11}, {%12,%13,%14,%15}, {%0,%1,%2,%3};"
       : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-      : "d"(rows[0]), "d"(rows[1]), "d"(rows[2]), "d"(rows[3]), "d"(column[0]), "d"(column[1]));
+      : "d"(rows[0]), "d"(rows[1]), "d"(rows[2]), "d"(rows[3]), "d"(rows[4]), "d"(rows[5]), "d"(rows[6]), "d"(rows[7]),
+        "d"(column[0]), "d"(column[1]), "d"(column[2]), "d"(column[3]));
 #else
-  UNROLLED for (int i = 0; i < 4; i++) {
+  UNROLLED for (int i = 0; i < 8; i++) {
     asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
         : "+d"(sums[i % 2 * 2]), "+d"(sums[i % 2 * 2 + 1])
         : "d"(rows[i]), "d"(column[i / 2]));
@@ -57,6 +59,7 @@ INLINE void warp_multiply(double* sums, const double* rows, const double* column
 #endif
 }
 #else
+#define MMA_WORDS 2
 INLINE void warp_multiply(float* sums, const uint* rows, const uint* column) {
   asm("mma.sync.aligned.m16n8k16.row.col.f32" FACTOR_TYPES ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])

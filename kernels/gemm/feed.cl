@@ -31,8 +31,9 @@ INLINE local uint4* streamed_block(const Feed* feed, uint slab, int block) {
 }
 
 #if HAS_RING
+// The warps take turns, as the same one every time would hold up the rest.
 INLINE void request(const Feed* feed, uint slab) {
-  if (get_local_id(0) != 0 || slab >= feed->slabs) return;
+  if (get_local_id(0) != slab % WARPS * WARP || slab >= feed->slabs) return;
   local Signal* filled = begin_filling(feed->ring, feed->earlier + slab, 16 * STAGE_SIZE);
   local uint4* stage = stage_of(feed, slab);
   start_bulk_copy(stage, feed->right + (long)slab * (SPLIT_K * RIGHT_SLAB), 16 * RIGHT_SLAB, filled);

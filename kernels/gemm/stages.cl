@@ -1,4 +1,4 @@
-// A ring of STAGES slabs in local memory on Hopper. One work-item has the copy engine fill them, and warps use them.
+// A ring of STAGES slabs in local memory on Hopper. A work-item has the copy engine fill one, and warps use them.
 // Slabs are counted from the start of the kernel.
 typedef struct {
   Signal filled[STAGES];

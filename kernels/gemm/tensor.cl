@@ -25,7 +25,7 @@
 #define LEFT_PIECE(product) PIECE_OF(0x201100, product)
 #define RIGHT_PIECE(product) PIECE_OF(0x021010, product)
 #define FOR_EACH_MULTIPLICATION(product, word) \
-  UNROLLED for (int product = 0; product < PRODUCTS; product++) UNROLLED for (int word = 0; word < PIECE_WORDS; word += 2)
+  UNROLLED for (int product = 0; product < PRODUCTS; product++) UNROLLED for (int word = 0; word < PIECE_WORDS; word += MMA_WORDS)
 
 #if WGMMA
 // With TAKE_TURNS each half of the group has the tensor cores to itself while the other adds. With EARLY, the next

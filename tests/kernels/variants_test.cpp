@@ -198,7 +198,9 @@ TEST_P(EveryVariant, IsRightWholeAndGivesTheSameBitsInSlices) {
   const std::int64_t wanted = setting("TEST_CASES", type == Type::f32 ? 6 : 1);
   std::int64_t done = 0;
   for (std::int64_t misses = 0; done < wanted && misses < 200;) {
-    const bool ran = run_random_case((setting("TEST_SEED", 0) + done + static_cast<int>(type)) % 2 == 0, random);
+    // Some variants take only aligned problems.
+    const bool aligned = (setting("TEST_SEED", 0) + done + static_cast<int>(type)) % 2 == 0 || misses >= 100;
+    const bool ran = run_random_case(aligned, random);
     done += ran ? 1 : 0;
     misses = ran ? 0 : misses + 1;
   }
