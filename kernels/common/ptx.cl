@@ -75,7 +75,8 @@ typedef ulong Signal;
 INLINE void init_signal(local Signal* signal, uint arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(ADDRESS_OF(signal)), "r"(arrivals) : "memory");
 }
-INLINE void show_signals_to_copies(void) { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+// Puts the work-item's earlier uses of local memory before the copy engine's.
+INLINE void fence_for_copy_engine(void) { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 INLINE void arrive(local Signal* signal) {
   asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(ADDRESS_OF(signal)) : "memory");
 }

@@ -81,7 +81,7 @@ INLINE void take_left(Feed* feed, uint slab, WORD* words) {
       take_share(LEFT_LIE, streamed_block(feed, slab, block), share);
       sync_warp();
       start_copying_block(LEFT_LIE, feed->cursors + block, SPLIT_K, streamed_block(feed, slab, block));
-      if (HAS_RING) end_set_of_copies();
+      if (HAS_RING && block == WARP_BLOCKS - 1) end_set_of_copies();
       feed->range = widened(feed->range, share);
       split_share(share, own);
     } else {
@@ -101,6 +101,7 @@ INLINE local const uint4* await_right(const Feed* feed, uint slab) {
 
 INLINE void release(const Feed* feed, uint slab) {
 #if HAS_RING
+  if (!WGMMA) fence_for_copy_engine();
   if (!WGMMA) sync_warp();
   release_slab(feed->ring, feed->earlier + slab);
 #else

@@ -12,7 +12,7 @@ INLINE void open_ring(local Ring* ring, uint using_warps) {
       init_signal(ring->filled + stage, 1);
       init_signal(ring->used + stage, using_warps);
     }
-    show_signals_to_copies();
+    fence_for_copy_engine();
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -123,12 +123,17 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_tensor(TENSO
   local uint4 stages[STAGES * STAGE_SIZE] __attribute__((aligned(128)));
   local uint4 stream[STREAM_SIZE] __attribute__((aligned(128)));
   local Ring ring;
-  const bool is_relieved = IS_RELIEVED;
+  const uint item = get_local_id(0);
+  // Another group may raise the flag at any moment, so one item reads it for all.
+  local uint is_relieved;
+  if (item == 0) is_relieved = IS_RELIEVED;
 #if HAS_RING
   open_ring(&ring, WARPS);
+#else
+  barrier(CLK_LOCAL_MEM_FENCE);
 #endif
+  if (is_relieved) return;
 
-  const uint item = get_local_id(0);
   const uint rows = CEIL_DIV(LEFT_LINES, ROWS);
   const uint columns = CEIL_DIV(RIGHT_LINES, COLUMNS);
   Feed feed;
@@ -156,7 +161,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void gemm_tensor(TENSO
       start_feeding(&feed);
     }
 
-    if (serial >= get_num_groups(0) && !is_relieved) {
+    if (serial >= get_num_groups(0)) {
       if (finishes) {
         const Output out = OUTPUT((long)last.index, last.split);
         FOR_EACH_BLOCK(block) {

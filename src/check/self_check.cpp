@@ -44,6 +44,15 @@ void run_small_problem(Workbench& workbench, const Instance& small, const BuiltC
       [&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed.queue()(), .scratch = &scratch}); });
 }
 
+bool still_works(const Workbench& workbench) try {
+  const cl::CommandQueue queue = workbench.make_queue();
+  queue.enqueueMarkerWithWaitList();
+  queue.finish();
+  return true;
+} catch (const cl::Error&) {
+  return false;
+}
+
 }  // namespace
 
 std::optional<std::string> self_check(Workbench& workbench, const Instance& instance, const Config& config,
@@ -74,8 +83,8 @@ std::optional<std::string> self_check(Workbench& workbench, const Instance& inst
     rejection.outcome() == db::Outcome::build_failed ? cache.remove(key) : cache.put(key, verdict);
     return verdict;
   } catch (const std::exception& error) {
-    // The driver may only have been short of memory.
-    cache.remove(key);
+    // The driver may only have been short of memory. A kernel that faults takes the context with it, which is a death.
+    if (still_works(workbench)) cache.remove(key);
     return "its self-check could not run: " + describe(error);
   }
   cache.remove(key);

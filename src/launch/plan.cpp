@@ -169,7 +169,7 @@ bool Plan::enqueue(const Operands& operands, const Submission& submission, bool 
     Sizes start{};
     do {
       enqueuer.enqueue_slice(pass, start);
-      // Of a config and its fallback only one takes any time, so whole they need no flush between them.
+      // A whole config and a slice of its fallback each aim at half of the limit, so they need no flush between them.
       if (pass.slice_count() > 1 || &pass == &passes_.back()) enqueuer.flush();
     } while (pass.advance(start));
   }

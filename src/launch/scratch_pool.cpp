@@ -1,8 +1,8 @@
 #include "src/launch/scratch_pool.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
-#include <utility>
 
 namespace clhone {
 namespace {
@@ -18,6 +18,27 @@ ScratchPool::Loan::~Loan() {
   arena_->lent = false;
 }
 
+std::int64_t ScratchPool::Arena::bytes() const {
+  return std::transform_reduce(slots.begin(), slots.end(), std::int64_t{0}, std::plus(), std::mem_fn(&Slot::bytes));
+}
+
+std::int64_t ScratchPool::Arena::shortfall(std::span<const std::int64_t> wanted) const {
+  std::int64_t lacking = 0;
+  for (std::size_t slot = 0; slot < wanted.size(); ++slot) {
+    lacking += std::max<std::int64_t>(wanted[slot] - (slot < slots.size() ? slots[slot].bytes : 0), 0);
+  }
+  return lacking;
+}
+
+bool ScratchPool::Arena::is_idle() const {
+  return last_use() == nullptr || last_use.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
+}
+
+std::int64_t ScratchPool::held_bytes() const {
+  return std::transform_reduce(arenas_.begin(), arenas_.end(), std::int64_t{0}, std::plus(),
+                               std::mem_fn(&Arena::bytes));
+}
+
 void ScratchPool::mark_last_uses() {
   for (Arena& arena : arenas_) {
     if (arena.lent || arena.unmarked_user() == nullptr || arena.last_use() != nullptr) continue;
@@ -27,15 +48,16 @@ void ScratchPool::mark_last_uses() {
   }
 }
 
-void ScratchPool::grow(Arena& arena, std::span<const std::int64_t> bytes) const {
+void ScratchPool::grow(Arena& arena, std::span<const std::int64_t> bytes) {
+  if (arena.shortfall(bytes) == 0) return;
+  // What earlier calls needed must not take this one past the cap. OpenCL keeps a buffer until its commands end.
+  const auto is_over = [&] { return held_bytes() + arena.shortfall(bytes) > cap_bytes_; };
+  for (Arena& other : arenas_) {
+    if (&other != &arena && !other.lent && is_over()) other.slots.clear();
+  }
   arena.slots.resize(std::max(arena.slots.size(), bytes.size()));
-  const auto needed = [&](std::size_t slot) { return slot < bytes.size() ? bytes[slot] : 0; };
-  std::int64_t total = 0;
-  for (std::size_t slot = 0; slot < arena.slots.size(); ++slot)
-    total += std::max(arena.slots[slot].bytes, needed(slot));
-  // What earlier calls needed must not take this one past the cap.
-  for (std::size_t slot = 0; slot < arena.slots.size() && total > cap_bytes_; ++slot) {
-    if (arena.slots[slot].bytes > needed(slot)) total -= std::exchange(arena.slots[slot], {}).bytes - needed(slot);
+  for (std::size_t slot = 0; slot < arena.slots.size() && is_over(); ++slot) {
+    if (slot >= bytes.size() || arena.slots[slot].bytes > bytes[slot]) arena.slots[slot] = {};
   }
   for (std::size_t slot = 0; slot < bytes.size(); ++slot) {
     if (bytes[slot] <= arena.slots[slot].bytes) continue;
@@ -48,36 +70,40 @@ void ScratchPool::grow(Arena& arena, std::span<const std::int64_t> bytes) const 
   }
 }
 
-ScratchPool::Loan ScratchPool::borrow(std::span<const std::int64_t> bytes, cl_command_queue queue, bool in_order,
-                                      bool may_queue) {
-  const std::scoped_lock lock(mutex_);
+ScratchPool::Arenas::iterator ScratchPool::choose(std::span<const std::int64_t> bytes, cl_command_queue in_order_queue,
+                                                  bool may_queue) {
   const auto first_where = [&](const auto& fits) {
     return std::ranges::find_if(arenas_, [&](const Arena& arena) { return !arena.lent && fits(arena); });
   };
-  const auto is_idle = [](const Arena& arena) {
-    return arena.last_use() == nullptr || arena.last_use.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
-  };
+  const auto own =
+      first_where([&](const Arena& arena) { return in_order_queue != nullptr && arena.queue == in_order_queue; });
+  if (own != arenas_.end() && (own->shortfall(bytes) == 0 || arenas_.size() == 1)) return own;
 
-  auto arena = first_where([&](const Arena& other) { return in_order && other.queue == queue; });
-  if (arena == arenas_.end()) {
-    mark_last_uses();
-    arena = first_where(is_idle);
+  mark_last_uses();
+  const auto free = own != arenas_.end() ? own : first_where(std::mem_fn(&Arena::is_idle));
+  std::int64_t busy = 0;
+  for (auto arena = arenas_.begin(); arena != arenas_.end(); ++arena) {
+    if (arena != free && (arena->lent || !arena->is_idle())) busy += arena->bytes();
   }
-  if (arena == arenas_.end()) {
-    std::int64_t total = std::accumulate(bytes.begin(), bytes.end(), std::int64_t{0});
-    for (const Arena& other : arenas_) {
-      for (const Arena::Slot& slot : other.slots) total += slot.bytes;
-    }
-    if (!arenas_.empty() && (total > cap_bytes_ || arenas_.size() >= kMaxArenas)) {
-      if (!may_queue) return {*this, nullptr};
-      arena = first_where([](const Arena&) { return true; });
-    }
-  }
-  if (arena == arenas_.end()) arena = arenas_.emplace(arenas_.end());
+  const bool fits = busy == 0 || busy + std::reduce(bytes.begin(), bytes.end()) <= cap_bytes_;
+  if (free != arenas_.end() && (fits || free->shortfall(bytes) == 0)) return free;
+  if (fits && arenas_.size() < kMaxArenas) return arenas_.emplace(arenas_.end());
+  if (!may_queue) return arenas_.end();
+
+  const auto nearest = std::ranges::min_element(
+      arenas_, {}, [&](const Arena& arena) { return std::pair(arena.lent, arena.shortfall(bytes)); });
+  return nearest->lent ? arenas_.emplace(arenas_.end()) : nearest;
+}
+
+ScratchPool::Loan ScratchPool::borrow(std::span<const std::int64_t> bytes, cl_command_queue queue, bool in_order,
+                                      bool may_queue) {
+  const std::scoped_lock lock(mutex_);
+  const auto arena = choose(bytes, in_order ? queue : nullptr, may_queue);
+  if (arena == arenas_.end()) return {*this, nullptr};
   arenas_.splice(arenas_.end(), arenas_, arena);
 
   // Waiting for a command that failed would fail this call too.
-  if (is_idle(*arena)) arena->last_use = cl::Event();
+  if (arena->is_idle()) arena->last_use = cl::Event();
   grow(*arena, bytes);
   if (arena->unmarked_user() != (in_order ? queue : nullptr))
     arena->unmarked_user = in_order ? cl::CommandQueue(queue, true) : cl::CommandQueue();

@@ -25,6 +25,11 @@ class ScratchPool {
     cl::Event last_use;
     std::int64_t loans = 0;
     bool lent = false;
+
+    [[nodiscard]] std::int64_t bytes() const;
+    /// What it lacks of these sizes, by slot.
+    [[nodiscard]] std::int64_t shortfall(std::span<const std::int64_t> wanted) const;
+    [[nodiscard]] bool is_idle() const;
   };
 
  public:
@@ -37,7 +42,9 @@ class ScratchPool {
     ~Loan();
 
     explicit operator bool() const { return arena_ != nullptr; }
-    [[nodiscard]] cl_mem buffer(std::size_t slot) const { return arena_->slots[slot].buffer(); }
+    [[nodiscard]] cl_mem buffer(std::size_t slot) const {
+      return slot < arena_->slots.size() ? arena_->slots[slot].buffer() : nullptr;
+    }
     /// Positive, and different for each loan of these buffers.
     [[nodiscard]] std::int64_t number() const { return arena_->loans; }
     /// The borrower waits for this event, if there is one, and replaces it with its own last: with none, if it is
@@ -59,20 +66,26 @@ class ScratchPool {
 
   ScratchPool(cl::Context context, std::int64_t cap_bytes) : context_(std::move(context)), cap_bytes_(cap_bytes) {}
 
-  /// Buffers of at least these sizes, by slot: those that an in-order queue used last, or idle ones, or new ones up to
-  /// the cap. Failing that, with `may_queue` the ones that have been busy longest, and without it an empty loan.
+  /// Buffers of at least these sizes, by slot: those that an in-order queue used last, or idle ones, or new ones, as
+  /// far as the cap on them all allows. Failing that, with `may_queue` the busy ones that lack least, and without it an
+  /// empty loan.
   Loan borrow(std::span<const std::int64_t> bytes, cl_command_queue queue, bool in_order, bool may_queue);
 
   [[nodiscard]] std::int64_t cap_bytes() const { return cap_bytes_; }
+  /// For a caller that no other thread is beside.
+  [[nodiscard]] std::int64_t held_bytes() const;
 
  private:
+  using Arenas = std::list<Arena>;
+
+  Arenas::iterator choose(std::span<const std::int64_t> bytes, cl_command_queue in_order_queue, bool may_queue);
   void mark_last_uses();
-  void grow(Arena& arena, std::span<const std::int64_t> bytes) const;
+  void grow(Arena& arena, std::span<const std::int64_t> bytes);
 
   cl::Context context_;
   std::int64_t cap_bytes_;
   std::mutex mutex_;
-  std::list<Arena> arenas_;  ///< The one lent longest ago first.
+  Arenas arenas_;  ///< The one lent longest ago first.
 };
 
 }  // namespace clhone

@@ -6,6 +6,7 @@
 #include "src/spec/evaluation.hpp"
 #include "src/support/fail.hpp"
 #include "src/support/numbers.hpp"
+#include "src/support/text.hpp"
 
 namespace clhone {
 namespace {
@@ -21,7 +22,8 @@ std::vector<std::pair<const char*, Value>> launch_values(const DeviceInfo& devic
           {"device.local_memory", device.local_memory},
           {"device.local_memory_is_dedicated", device.local_memory_is_dedicated},
           {"device.vector_width", device.vector_width},
-          {"device.has_fma", device.has_fma}};
+          {"device.has_fma", device.has_fma},
+          {"device.driver", parse_integer(split(device.setting.driver, '.').front()).value_or(0)}};
 }
 
 std::string single_word(std::string text, std::string_view punctuation) {

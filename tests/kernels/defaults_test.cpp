@@ -12,7 +12,9 @@ namespace {
 DeviceInfo device_like(const char* kind, const char* vendor, std::int64_t compute_units, std::int64_t max_work_group,
                        std::int64_t local_kib, std::int64_t vector_width, const char* architecture = "any") {
   return {
-      .setting = {{kind, vendor, fmt::format("{} {} of {}", vendor, kind, compute_units), architecture, compute_units}},
+      .setting = {{kind, vendor, fmt::format("{} {} of {}", vendor, kind, compute_units), architecture, compute_units},
+                  "any",
+                  "580.1"},
       .max_work_group = max_work_group,
       .max_work_items = {max_work_group, max_work_group, max_work_group},
       .local_memory = local_kib * 1024,

@@ -86,6 +86,17 @@ TEST_F(ScratchLoan, GrowsToTheLargestLoan) {
   EXPECT_EQ(cl::Buffer(borrow(queue, true, false, 5 * kLoanBytes), true).getInfo<CL_MEM_SIZE>(), 5 * kLoanBytes);
 }
 
+TEST_F(ScratchLoan, OfQueuesThatStartedSmallStaysUnderTheCapWhenTheyAllGrow) {
+  const std::array queues{make_queue(), make_queue(), make_queue()};
+  for (const std::int64_t bytes : {kLoanBytes / 10, 3 * kLoanBytes / 2}) {
+    for (const cl::CommandQueue& user : queues) {
+      EXPECT_GE(cl::Buffer(borrow(user, true, true, bytes), true).getInfo<CL_MEM_SIZE>(), bytes);
+      EXPECT_LE(pool->held_bytes(), pool->cap_bytes());
+    }
+  }
+  EXPECT_TRUE(had_to_wait);
+}
+
 TEST_F(ScratchLoan, IsNotLentTwiceAtOnce) {
   const ScratchPool::Loan held = pool->borrow({&kLoanBytes, 1}, queue(), true, true);
   EXPECT_NE(borrow(queue, true), held.buffer(0));
