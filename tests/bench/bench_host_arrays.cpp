@@ -62,7 +62,7 @@ bool race_from_host(HostRuntime& host, cublasHandle_t cublas, int size) {
                  "cublasSgemm");
     require_zero(cudaMemcpy(c, on_device(2), bytes, cudaMemcpyDeviceToHost), "cudaMemcpy");
   });
-  const auto timer = [](Runner& runner) { return [&runner] { return seconds_per_call([&] { runner.run(1); }); }; };
+  const auto timer = [](Runner& runner) { return [&runner] { return seconds_of_repeat([&] { runner.run(1); }); }; };
   const std::vector<double> times = medians_in_turn({timer(ours), timer(theirs)}, size > 4096 ? 1.2 : 0.3);
 
   bool right = true;

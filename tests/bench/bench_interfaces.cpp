@@ -88,7 +88,7 @@ void time_interfaces(HostRuntime& host, clhone_runtime* runtime, int size) {
       {"C", [&] { require_c_success(clhone_host_gemm(runtime, &c_shape, a, a, c.data())); }},
       {"Fortran", [&] { fortran_on_arrays(runtime, size, a, a, c.data()); }},
       {"BLAS", [&] { sgemm_("N", "N", &size, &size, &size, &one, a, &size, a, &size, &zero, c.data(), &size); }}};
-  const std::vector<double> times = times_of(on_arrays, [](const Way& way) { return seconds_per_call(way.call); });
+  const std::vector<double> times = times_of(on_arrays, [](const Way& way) { return seconds_of_repeat(way.call); });
   std::ranges::fill(c, 0);
   for (std::size_t i = 0; i < on_arrays.size(); ++i) {
     on_arrays[i].call();

@@ -32,4 +32,11 @@ double seconds_per_call(const Call& call, int count = 1) {
   return (now() - start) / count;
 }
 
+/// The time of a call right after one like it, which leaves out a GPU's switch from another contender's context.
+template <typename Call>
+double seconds_of_repeat(const Call& call) {
+  call();
+  return seconds_per_call(call);
+}
+
 }  // namespace clhone::bench

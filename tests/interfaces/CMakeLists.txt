@@ -20,6 +20,7 @@ target_link_libraries(interface_tests PRIVATE clhone_tuner)
 add_dependencies(interface_tests clhone clhone_cblas clhone_cli interface_application aborting_blas)
 
 foreach(type s d c z)
-  add_test(NAME Netlib.${type} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib_test.sh ${PROJECT_BINARY_DIR} ${type})
+  add_test(NAME Netlib.${type} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/netlib_test.sh ${PROJECT_BINARY_DIR} ${type}
+                                       $<IF:$<STREQUAL:${type},s>,usual,plain>)
   set_tests_properties(Netlib.${type} PROPERTIES LABELS package TIMEOUT 600 SKIP_RETURN_CODE 77 COST 100)
 endforeach()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Netlib's level 2 and 3 testers, for Fortran and CBLAS, pass for one type's GEMM and GEMV on the device.
-# Usage: netlib_test.sh BUILD_FOLDER s|d|c|z
+# Usage: netlib_test.sh BUILD_FOLDER s|d|c|z [usual|plain]
 # shellcheck source=tests/package/sandbox.sh
 source "$(dirname "$0")/../package/sandbox.sh"
 
@@ -10,6 +10,10 @@ if [[ ! -x $testers/xblat3s ]]; then
   echo "Skipped: Netlib's testers (libblas-test) are not installed."
   exit 77
 fi
+
+# The testers' many tiny shapes make a CPU build up to a hundred kernels for each type. A GPU with work-groups of one
+# item runs only the plain kernel, and has its arrays staged rather than lent.
+if [[ ${3:-} == plain ]]; then export LAYER_DEVICE_TYPE=gpu LAYER_MAX_WORK_GROUP=1 LAYER_OWN_MEMORY=1; fi
 
 # run_tester PROGRAM INPUT ROUTINE LAYOUTS
 run_tester() {

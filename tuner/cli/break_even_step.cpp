@@ -31,9 +31,10 @@ std::string threshold_text(Load::Kind kind, const BreakEven::Threshold& least) {
   if (std::isinf(least.work)) return "stays on the host";
   if (kind == Load::matrix_vector) return fmt::format("goes to the device from {0:.0f}x{0:.0f}", std::sqrt(least.work));
   if (kind == Load::small_batch) return fmt::format("goes to the device from {:.0f} of 16x16x16", least.work / 4096);
+  // A square product does a third of its side in multiply-adds for each element.
   return fmt::format(
       "goes to the device from {0:.0f}x{0:.0f}x{0:.0f}, at {1:.0f} multiply-adds or more for each element moved",
-      std::cbrt(least.work), least.work_per_element);
+      std::max(std::cbrt(least.work), 3 * least.work_per_element), least.work_per_element);
 }
 
 /// Stores each threshold as it is found, says it on `stream`, and returns them all.

@@ -69,7 +69,7 @@ std::optional<BreakEven::Threshold> find_threshold(Load::Kind kind, Type type, c
   // A BLAS is at its best on a large output, so it is there that transfers must be earned back.
   const std::int64_t side = sizes->last.m;
   const auto thin = [&](std::int64_t k) { return Gemm{.type = type, .m = side, .n = side, .k = std::min(k, side)}; };
-  const std::optional<Series> depths = run_series({16, 32, 64, 128, 256, 512, 1024}, thin, time);
+  const std::optional<Series> depths = run_series({16, 32, 64, 128, 192, 256, 384, 512, 1024}, thin, time);
   if (!depths) return std::nullopt;
   const Load thinnest(depths->first_of_wins.value_or(sizes->last));
   return BreakEven::Threshold{least.work, thinnest.work / thinnest.elements};
