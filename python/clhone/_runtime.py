@@ -138,6 +138,8 @@ class Runtime:
         with each `Progress`, or says whether to show a status line; by default a terminal or notebook gets one. An
         exception from it, or Ctrl-C, ends the tune and keeps every finished trial.
         """
+        if not all(isinstance(problem, str) for problem in problems):
+            raise TypeError("each problem is a string and an argument of its own; write tune(*problems) for a list")
         if progress is None:
             progress = sys.stderr.isatty() or "ipykernel" in sys.modules
         status = _tuning.StatusLine()

@@ -64,6 +64,11 @@ def test_a_bad_problem_is_an_error_that_names_it(problem: str, cause: str) -> No
         clhone.lookup(problem)
 
 
+def test_a_list_of_problems_is_an_error_that_shows_the_way() -> None:
+    with pytest.raises(TypeError, match=r"tune\(\*problems\)"):
+        clhone.tune([PROBLEM])
+
+
 def test_the_command_is_that_of_the_package() -> None:
     assert command("--version").stdout == f"clhone {clhone.__version__}\n"
     assert command("no-such-command").returncode == 2
