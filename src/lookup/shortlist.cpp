@@ -64,6 +64,8 @@ bool replaces(const StoredRow& fresh, const StoredRow& old) {
 }
 
 bool is_far_ahead_of(const StoredRow& fast, const StoredRow& slow) {
+  // Finals overrule the earlier times of those that lost them, however much the machine has slowed down since.
+  if (slow.trial.finalist && !fast.trial.finalist && slow.trial.measured_at > fast.trial.measured_at) return false;
   const double ratio = slow.match == Match::exact ? kHopelessRatio : kOutclassedRatio;
   return fast.trial.setting == slow.trial.setting && *fast.trial.seconds * ratio < *slow.trial.seconds;
 }
