@@ -35,7 +35,7 @@ TEST_F(SplitGemm, HasTheBitsOfTheWholeAlongEachSizeWithEveryVariant) {
     const auto bits_with = [&](const Sizes& slice) {
       queue.enqueueWriteBuffer(inputs.c.buffer, CL_TRUE, 0, inputs.c.initial.size() * sizeof(float),
                                inputs.c.initial.data());
-      const Plan plan(workbench, instance, built, {slice});
+      const Plan plan(workbench, instance, built, {slice, instance.sizes()});
       EXPECT_EQ(plan.slice_count() > 1, slice != instance.sizes());
       plan.enqueue(call.operands, {.queue = queue()});
       return inputs.bits(queue);

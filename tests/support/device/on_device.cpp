@@ -11,7 +11,9 @@ namespace clhone::test {
 void OnDevice::SetUp() {
   const DeviceList devices = list_devices();
   device = devices.usable[choose_device(devices, os::environment("CLHONE_DEVICE").value_or(""))];
-  context = cl::Context(device.handle);
+  // NVIDIA's driver takes long to make a context, so the tests of a process share one, which is never released.
+  static const auto* const of_gpu = device.info.model().vendor != "nvidia" ? nullptr : new cl::Context(device.handle);
+  context = of_gpu != nullptr ? *of_gpu : cl::Context(device.handle);
   queue = make_queue();
 }
 
