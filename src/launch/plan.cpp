@@ -165,13 +165,20 @@ bool Plan::enqueue(const Operands& operands, const Submission& submission, bool 
   if (needs_scratch_ && !scratch) return false;
 
   Enqueuer enqueuer(*this, operands, submission, in_order, scratch);
-  for (const Pass& pass : passes_) {
-    Sizes start{};
-    do {
-      enqueuer.enqueue_slice(pass, start);
-      // A whole config and a slice of its fallback each aim at half of the limit, so they need no flush between them.
-      if (pass.slice_count() > 1 || &pass == &passes_.back()) enqueuer.flush();
-    } while (pass.advance(start));
+  try {
+    for (const Pass& pass : passes_) {
+      Sizes start{};
+      do {
+        enqueuer.enqueue_slice(pass, start);
+        // A whole config and a slice of its fallback each aim at half of the limit, so they need no flush between them.
+        if (pass.slice_count() > 1 || &pass == &passes_.back()) enqueuer.flush();
+      } while (pass.advance(start));
+    }
+  } catch (...) {
+    // The scratch's next borrower may wait, on another queue, for what has been enqueued.
+    clFlush(submission.queue);
+    scratch.spoil();
+    throw;
   }
   enqueuer.finish();
   return true;

@@ -18,6 +18,16 @@ ScratchPool::Loan::~Loan() {
   arena_->lent = false;
 }
 
+void ScratchPool::Loan::spoil() const {
+  if (arena_ == nullptr) return;
+  const std::scoped_lock lock(pool_.mutex_);
+  arena_->drop_kept_zero();
+}
+
+void ScratchPool::Arena::drop_kept_zero() {
+  for (std::size_t slot = 1; slot < slots.size(); slot += 2) slots[slot] = {};
+}
+
 std::int64_t ScratchPool::Arena::bytes() const {
   return std::transform_reduce(slots.begin(), slots.end(), std::int64_t{0}, std::plus(), std::mem_fn(&Slot::bytes));
 }
@@ -30,8 +40,8 @@ std::int64_t ScratchPool::Arena::shortfall(std::span<const std::int64_t> wanted)
   return lacking;
 }
 
-bool ScratchPool::Arena::is_idle() const {
-  return last_use() == nullptr || last_use.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
+cl_int ScratchPool::Arena::status() const {
+  return last_use() == nullptr ? CL_COMPLETE : last_use.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
 }
 
 std::int64_t ScratchPool::held_bytes() const {
@@ -42,8 +52,11 @@ std::int64_t ScratchPool::held_bytes() const {
 void ScratchPool::mark_last_uses() {
   for (Arena& arena : arenas_) {
     if (arena.lent || arena.unmarked_user() == nullptr || arena.last_use() != nullptr) continue;
-    arena.unmarked_user.enqueueMarkerWithWaitList(nullptr, &arena.last_use);
+    cl::Event marker;
+    arena.unmarked_user.enqueueMarkerWithWaitList(nullptr, &marker);
+    // Another queue may wait for it only once it is flushed.
     arena.unmarked_user.flush();
+    arena.last_use = std::move(marker);
     arena.unmarked_user = cl::CommandQueue();
   }
 }
@@ -102,8 +115,10 @@ ScratchPool::Loan ScratchPool::borrow(std::span<const std::int64_t> bytes, cl_co
   if (arena == arenas_.end()) return {*this, nullptr};
   arenas_.splice(arenas_.end(), arenas_, arena);
 
+  const cl_int status = arena->status();
+  if (status < CL_COMPLETE) arena->drop_kept_zero();
   // Waiting for a command that failed would fail this call too.
-  if (arena->is_idle()) arena->last_use = cl::Event();
+  if (status <= CL_COMPLETE) arena->last_use = cl::Event();
   grow(*arena, bytes);
   if (arena->unmarked_user() != (in_order ? queue : nullptr))
     arena->unmarked_user = in_order ? cl::CommandQueue(queue, true) : cl::CommandQueue();

@@ -29,7 +29,10 @@ class ScratchPool {
     [[nodiscard]] std::int64_t bytes() const;
     /// What it lacks of these sizes, by slot.
     [[nodiscard]] std::int64_t shortfall(std::span<const std::int64_t> wanted) const;
-    [[nodiscard]] bool is_idle() const;
+    /// That of its last use; negative where that failed.
+    [[nodiscard]] cl_int status() const;
+    [[nodiscard]] bool is_idle() const { return status() <= CL_COMPLETE; }
+    void drop_kept_zero();
   };
 
  public:
@@ -50,6 +53,8 @@ class ScratchPool {
     /// The borrower waits for this event, if there is one, and replaces it with its own last: with none, if it is
     /// on an in-order queue and makes none.
     [[nodiscard]] cl::Event& last_use() const { return arena_->last_use; }
+    /// For a call that stops half-way: the buffers that it was to leave zero are not lent again.
+    void spoil() const;
 
    private:
     ScratchPool& pool_;

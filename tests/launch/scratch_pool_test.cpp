@@ -81,6 +81,19 @@ TEST_F(ScratchLoan, OfASlotThatIsKeptZeroStartsZero) {
             std::vector(kLoanBytes / sizeof(float), 0.0F));
 }
 
+TEST_F(ScratchLoan, OfASlotThatIsKeptZeroIsZeroAfterAUseThatFailed) {
+  const std::vector<std::int64_t> bytes{0, 0, 0, sizeof(float)};
+  constexpr std::size_t slot = ScratchPool::slot_of(0, true);
+  {
+    const ScratchPool::Loan loan = pool->borrow(bytes, queue(), true, false);
+    queue.enqueueFillBuffer(cl::Buffer(loan.buffer(slot), true), 1.0F, 0, sizeof(float));
+    loan.last_use() = gate;
+  }
+  gate.setStatus(CL_OUT_OF_RESOURCES);
+  const ScratchPool::Loan loan = pool->borrow(bytes, queue(), true, false);
+  EXPECT_EQ(download(queue, cl::Buffer(loan.buffer(slot), true)), std::vector{0.0F});
+}
+
 TEST_F(ScratchLoan, GrowsToTheLargestLoan) {
   borrow(queue, true);
   EXPECT_EQ(cl::Buffer(borrow(queue, true, false, 5 * kLoanBytes), true).getInfo<CL_MEM_SIZE>(), 5 * kLoanBytes);
