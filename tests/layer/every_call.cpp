@@ -1,6 +1,10 @@
 // What all calls share: any of them can be made to fail, and the objects that they return are counted.
 
-#include <atomic>
+#include <execinfo.h>
+
+#include <array>
+#include <mutex>
+#include <set>
 #include <tuple>
 #include <type_traits>
 
@@ -10,9 +14,24 @@
 namespace clhone::layer {
 namespace {
 
+class Stacks {
+ public:
+  /// False if the calling stack has been added before.
+  bool add_current() {
+    std::array<void*, 48> stack{};
+    backtrace(stack.data(), static_cast<int>(stack.size()));
+    const std::lock_guard lock(mutex_);
+    return seen_.emplace(stack.begin(), stack.end()).second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::set<std::vector<void*>> seen_;
+};
+
 bool is_call_to_fail() {
-  static std::atomic<long> calls = 0;
-  return ++calls == number_setting<long>("LAYER_FAIL_CALL").value_or(0);
+  if (tally().once_per_stack && !lasting<Stacks>().add_current()) return false;
+  return ++tally().calls == number_setting<long>("LAYER_FAIL_CALL").value_or(tally().failing_call);
 }
 
 template <typename Argument>
@@ -54,24 +73,30 @@ void hook_all(Table& table) {
 
 }  // namespace
 
-/// Images, samplers, pipes and shared virtual memory go straight to the driver.
+Tally& tally() {
+  static Tally& counts = setting("LAYER_TALLY").empty() ? lasting<Tally>() : Tally::in(setting("LAYER_TALLY"));
+  return counts;
+}
+
+/// Images, samplers, pipes and shared virtual memory go straight to the driver. Retains and releases never fail, since
+/// the C++ bindings' assignments cannot recover from that.
 void hook_every_call(Table& table) {
   hook_all<&Table::clGetPlatformIDs, &Table::clGetPlatformInfo, &Table::clGetDeviceIDs, &Table::clGetDeviceInfo,
-           &Table::clCreateContext, &Table::clCreateContextFromType, &Table::clRetainContext, &Table::clGetContextInfo,
-           &Table::clCreateCommandQueue, &Table::clCreateCommandQueueWithProperties, &Table::clRetainCommandQueue,
-           &Table::clGetCommandQueueInfo, &Table::clCreateBuffer, &Table::clCreateSubBuffer, &Table::clRetainMemObject,
-           &Table::clGetMemObjectInfo, &Table::clSetMemObjectDestructorCallback, &Table::clCreateProgramWithSource,
-           &Table::clCreateProgramWithBinary, &Table::clRetainProgram, &Table::clBuildProgram, &Table::clCompileProgram,
-           &Table::clLinkProgram, &Table::clGetProgramInfo, &Table::clGetProgramBuildInfo, &Table::clCreateKernel,
-           &Table::clCreateKernelsInProgram, &Table::clCloneKernel, &Table::clRetainKernel, &Table::clSetKernelArg,
-           &Table::clGetKernelInfo, &Table::clGetKernelArgInfo, &Table::clGetKernelWorkGroupInfo,
-           &Table::clCreateUserEvent, &Table::clSetUserEventStatus, &Table::clRetainEvent, &Table::clSetEventCallback,
-           &Table::clWaitForEvents, &Table::clGetEventInfo, &Table::clGetEventProfilingInfo, &Table::clFlush,
-           &Table::clFinish, &Table::clEnqueueReadBuffer, &Table::clEnqueueReadBufferRect, &Table::clEnqueueWriteBuffer,
-           &Table::clEnqueueWriteBufferRect, &Table::clEnqueueCopyBuffer, &Table::clEnqueueCopyBufferRect,
-           &Table::clEnqueueFillBuffer, &Table::clEnqueueMapBuffer, &Table::clEnqueueUnmapMemObject,
-           &Table::clEnqueueMigrateMemObjects, &Table::clEnqueueNDRangeKernel, &Table::clEnqueueMarker,
-           &Table::clEnqueueMarkerWithWaitList, &Table::clEnqueueBarrierWithWaitList>(table);
+           &Table::clCreateContext, &Table::clCreateContextFromType, &Table::clGetContextInfo,
+           &Table::clCreateCommandQueue, &Table::clCreateCommandQueueWithProperties, &Table::clGetCommandQueueInfo,
+           &Table::clCreateBuffer, &Table::clCreateSubBuffer, &Table::clGetMemObjectInfo,
+           &Table::clSetMemObjectDestructorCallback, &Table::clCreateProgramWithSource,
+           &Table::clCreateProgramWithBinary, &Table::clBuildProgram, &Table::clCompileProgram, &Table::clLinkProgram,
+           &Table::clGetProgramInfo, &Table::clGetProgramBuildInfo, &Table::clCreateKernel,
+           &Table::clCreateKernelsInProgram, &Table::clCloneKernel, &Table::clSetKernelArg, &Table::clGetKernelInfo,
+           &Table::clGetKernelArgInfo, &Table::clGetKernelWorkGroupInfo, &Table::clCreateUserEvent,
+           &Table::clSetUserEventStatus, &Table::clSetEventCallback, &Table::clWaitForEvents, &Table::clGetEventInfo,
+           &Table::clGetEventProfilingInfo, &Table::clFlush, &Table::clFinish, &Table::clEnqueueReadBuffer,
+           &Table::clEnqueueReadBufferRect, &Table::clEnqueueWriteBuffer, &Table::clEnqueueWriteBufferRect,
+           &Table::clEnqueueCopyBuffer, &Table::clEnqueueCopyBufferRect, &Table::clEnqueueFillBuffer,
+           &Table::clEnqueueMapBuffer, &Table::clEnqueueUnmapMemObject, &Table::clEnqueueMigrateMemObjects,
+           &Table::clEnqueueNDRangeKernel, &Table::clEnqueueMarker, &Table::clEnqueueMarkerWithWaitList,
+           &Table::clEnqueueBarrierWithWaitList>(table);
 }
 
 }  // namespace clhone::layer

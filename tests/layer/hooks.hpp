@@ -8,6 +8,8 @@
 #include <cstring>
 #include <string>
 
+#include "tests/layer/tally.hpp"
+
 namespace clhone::layer {
 
 using Table = cl_icd_dispatch;
@@ -30,6 +32,9 @@ void hook_launches(Table& table);
 void hook_waits(Table& table);
 void hook_objects(Table& table);
 void hook_every_call(Table& table);
+
+/// The one that LAYER_TALLY named at the first call, else the process's own.
+Tally& tally();
 
 /// Whether the program's build options contain the text that the environment variable holds.
 bool is_selected(cl_program program, const char* variable);

@@ -39,7 +39,8 @@
 // LAYER_RESET_ON=TEXT             the first wait or blocking transfer after a launch stalls for 1.2 s, then fails with
 //                                 CL_OUT_OF_RESOURCES, as in a watchdog's reset
 // LAYER_KILL_ALL_ON=TEXT          a launch SIGKILLs the parent process, then this one; only for a spawned tuner
-// LAYER_FAIL_CALL=N               the process's Nth call fails with CL_OUT_OF_RESOURCES; releases are not counted
+// LAYER_FAIL_CALL=N               the process's Nth call, retains and releases aside, fails with CL_OUT_OF_RESOURCES
+// LAYER_TALLY=FILE                processes count their calls together, in the Tally that the file holds; read once
 
 #include <algorithm>
 

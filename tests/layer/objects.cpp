@@ -13,6 +13,12 @@ namespace {
 template <typename Handle>
 std::atomic<long> references = 0;
 
+template <typename Handle>
+void add_references(long change) {
+  references<Handle> += change;
+  tally().references += change;
+}
+
 class BufferBytes {
  public:
   void add(cl_mem buffer, size_t bytes) {
@@ -77,14 +83,14 @@ __attribute__((destructor)) void log_live_objects() {
 
 }  // namespace
 
-void count_reference(cl_context /*context*/, int change) { references<cl_context> += change; }
-void count_reference(cl_command_queue /*queue*/, int change) { references<cl_command_queue> += change; }
-void count_reference(cl_program /*program*/, int change) { references<cl_program> += change; }
-void count_reference(cl_kernel /*kernel*/, int change) { references<cl_kernel> += change; }
-void count_reference(cl_event /*event*/, int change) { references<cl_event> += change; }
+void count_reference(cl_context /*context*/, int change) { add_references<cl_context>(change); }
+void count_reference(cl_command_queue /*queue*/, int change) { add_references<cl_command_queue>(change); }
+void count_reference(cl_program /*program*/, int change) { add_references<cl_program>(change); }
+void count_reference(cl_kernel /*kernel*/, int change) { add_references<cl_kernel>(change); }
+void count_reference(cl_event /*event*/, int change) { add_references<cl_event>(change); }
 
 void count_reference(cl_mem buffer, int change) {
-  references<cl_mem> += change;
+  add_references<cl_mem>(change);
   lasting<BufferBytes>().count(buffer, change);
 }
 
@@ -108,7 +114,7 @@ void hook_objects(Table& table) {
   hook(table.clCreateKernelsInProgram, [](auto next, auto program, auto capacity, cl_kernel* kernels, auto count_ret) {
     cl_uint count = 0;
     const cl_int status = next(program, capacity, kernels, &count);
-    if (status == CL_SUCCESS && kernels != nullptr) references<cl_kernel> += count;
+    if (status == CL_SUCCESS && kernels != nullptr) add_references<cl_kernel>(count);
     if (count_ret != nullptr) *count_ret = count;
     return status;
   });

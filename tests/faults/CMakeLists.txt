@@ -1,0 +1,5 @@
+clhone_add_tests(fault_tests clhone_static clhone_test_device)
+add_dependencies(fault_tests clhone_cli)
+if(CLHONE_BUILD_CBLAS)
+  add_dependencies(fault_tests clhone_cblas interface_application)
+endif()
