@@ -108,6 +108,14 @@ TEST_F(Stopping, TheShortestBudgetStillGivesOneWinner) {
   EXPECT_EQ(query()["match"], "exact");
 }
 
+TEST_F(Stopping, TheShortestBudgetStillTimesTheDefaultBesideAConfigThatAnotherShapeLends) {
+  write_modes({"slow"});
+  tune({"toy/op.toml:512"});
+  write_modes({"fast", "slow"});
+  ASSERT_EQ(query()["config"]["MODE"], "slow");
+  EXPECT_EQ(tune({kToy, "--budget", "1us"})["config"]["MODE"], "fast");
+}
+
 TEST_F(Stopping, WithNoBudgetEndsOnceNothingGains) {
   write_variant("toy", only_mode("fast") + R"toml(ID = { values = "range(5000)", default = 0 }
 [defines]

@@ -60,11 +60,15 @@ ProblemTuner::ProblemTuner(TuneContext& context, const Assignment& assignment, c
                  standing.seconds ? standing.seconds : standing.estimate);
   }
   if (opening_) search_.suggest(*opening_);
-  for (const Prospect& hint : hints) {
-    search_.suggest(space_.candidate_of(hint.config));
-    if (hint.match == Match::defaults && !default_) default_ = hint.config.key();
+  if (!hints.empty()) {
+    served_ = hints.front().config.key();
+    search_.suggest(space_.candidate_of(hints.front().config));
   }
-  if (!hints.empty()) served_ = hints.front().config.key();
+  if (const auto hint = std::ranges::find(hints, Match::defaults, &Prospect::match); hint != hints.end()) {
+    default_ = hint->config.key();
+    search_.suggest(space_.candidate_of(hint->config));
+  }
+  for (const Prospect& hint : hints) search_.suggest(space_.candidate_of(hint.config));
   context.pool.reconfigure(worker_count(), ledger_.hooks());
 }
 
@@ -87,11 +91,17 @@ double ProblemTuner::seconds_for_finals(const Deadlines& deadlines) const {
   return std::min(usual_measurements * one, most_of_share * (deadlines.share - began_));
 }
 
+bool ProblemTuner::lacks_baseline() const {
+  const auto lacks = [&](const auto& config) { return config && !standings().all().contains(*config); };
+  return lacks(served_) || lacks(default_);
+}
+
 bool ProblemTuner::wants_trial(const Deadlines& deadlines) const {
   const TuneOptions& options = context_.options;
   if (options.trials && started_ >= *options.trials) return false;
   if (options.budget) {
     if (started_ == 0 && !standings().best_seconds()) return true;
+    if (lacks_baseline() && started_ < (served_ == default_ ? 1 : 2)) return true;
     const double margin = standings().best_seconds() ? context_.trial_latency + seconds_for_finals(deadlines) : 0;
     return now() + margin < deadlines.share;
   }
@@ -146,7 +156,7 @@ void ProblemTuner::search(const Deadlines& deadlines) {
     if (!started && pool.in_flight() == 0) break;
     const double cut_off =
         standings().best_seconds() ? deadlines.share - seconds_for_finals(deadlines) / 2 : deadlines.first;
-    if (now() > cut_off) break;
+    if (now() > cut_off && !(standings().best_seconds() && lacks_baseline())) break;
     if (const auto done = started ? pool.wait(0) : pool.wait()) take_trial(*done);
     tick(false);
   }

@@ -20,7 +20,7 @@ class ProblemTuner {
   /// Called with the trials so far, the best time, and whether the finals have begun.
   using Tick = std::function<void(std::size_t, std::optional<double>, bool)>;
 
-  /// Takes up the stored trials. `hints` are tried first, in order.
+  /// Takes up the stored trials. `hints` are tried first: the first, the default, then the rest in order.
   ProblemTuner(TuneContext& context, const Assignment& assignment, const std::vector<Prospect>& hints, Tick tick);
 
   TuneResult run(const Deadlines& deadlines);
@@ -29,6 +29,8 @@ class ProblemTuner {
   [[nodiscard]] std::size_t worker_count() const;
 
   void search(const Deadlines& deadlines);
+  /// The default or the served config has no result yet. Any other that has one would be served in its place.
+  [[nodiscard]] bool lacks_baseline() const;
   [[nodiscard]] bool wants_trial(const Deadlines& deadlines) const;
   [[nodiscard]] double seconds_for_finals(const Deadlines& deadlines) const;
   /// False where there is none to start now.
