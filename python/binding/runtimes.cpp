@@ -4,18 +4,10 @@
 
 #include "src/device/opencl.hpp"
 #include "src/support/fail.hpp"
-#include "src/support/os.hpp"
+#include "src/support/forks.hpp"
 
 namespace clhone::python {
 namespace {
-
-/// A driver's threads stay behind in the parent, and a child would wait for them for ever.
-void refuse_forked_child() {
-  static const std::int64_t first_user = os::pid();
-  if (os::pid() != first_user) {
-    fail("OpenCL does not work in a forked child; use multiprocessing's start method 'spawn' or 'forkserver'");
-  }
-}
 
 template <typename Handle>
 Handle handle_of(cl_command_queue queue, cl_command_queue_info name) {
@@ -28,13 +20,14 @@ Handle handle_of(cl_command_queue queue, cl_command_queue_info name) {
 }  // namespace
 
 std::shared_ptr<HostRuntime> Runtimes::for_host() {
-  refuse_forked_child();
+  claim_opencl();
   const std::scoped_lock lock(mutex_);
   if (!host_) host_ = std::make_shared<HostRuntime>(options_);
   return host_;
 }
 
 std::shared_ptr<Runtime> Runtimes::for_queue(cl_command_queue queue) {
+  claim_opencl();
   const auto context = handle_of<cl_context>(queue, CL_QUEUE_CONTEXT);
   const auto device = handle_of<cl_device_id>(queue, CL_QUEUE_DEVICE);
   const std::scoped_lock lock(mutex_);
@@ -43,7 +36,6 @@ std::shared_ptr<Runtime> Runtimes::for_queue(cl_command_queue queue) {
   if (kept != on_devices_.end()) {
     on_devices_.splice(on_devices_.begin(), on_devices_, kept);
   } else {
-    refuse_forked_child();
     on_devices_.push_front({context, device, std::make_shared<Runtime>(context, device, options_.runtime)});
     if (on_devices_.size() > kKeptContexts) on_devices_.pop_back();
   }

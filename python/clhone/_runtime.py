@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import cmath
 import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, overload
 
 from . import _core, _host, _tuning
 
@@ -64,6 +65,8 @@ class Runtime:
         database: str | os.PathLike[str] | None = None,
         max_launch: float | None = None,
     ) -> None:
+        if max_launch is not None and not isinstance(max_launch, SupportsFloat):
+            raise TypeError(f"max_launch is {max_launch!r}, but must be a number of seconds")
         path = None if database is None else Path(database).absolute()
         self._runtimes = _core.Runtimes("" if device is None else str(device), path, max_launch)
         self._tune_options: dict[str, object] = {"device": device, "db": path, "max-launch": _duration(max_launch)}
@@ -110,16 +113,23 @@ class Runtime:
         the product is enqueued after their events, on `queue` or else on theirs, and the call does not wait for it.
         """
         if out is None and beta != 0:
+            _require_numbers(beta=beta)
             raise ValueError("beta scales what out holds, but there is no out")
         pyopencl = sys.modules.get("pyopencl.array")
-        if pyopencl and (isinstance(a, pyopencl.Array) or isinstance(b, pyopencl.Array)):
-            return _device_matmul()(self._runtimes, a, b, out, alpha, beta, queue)
-        if queue is not None:
-            raise TypeError("a queue is for PyOpenCL arrays; NumPy arrays go to the device of a clhone.Runtime")
-        return _host.matmul(self._runtimes, a, b, out, alpha, beta)
+        try:
+            if pyopencl and (isinstance(a, pyopencl.Array) or isinstance(b, pyopencl.Array)):
+                return _device_matmul()(self._runtimes, a, b, out, alpha, beta, queue)
+            if queue is not None:
+                raise TypeError("a queue is for PyOpenCL arrays; NumPy arrays go to the device of a clhone.Runtime")
+            return _host.matmul(self._runtimes, a, b, out, alpha, beta)
+        except TypeError:  # Only now, so that a good call does not pay for it.
+            _require_numbers(alpha=alpha, beta=beta)
+            raise
 
     def lookup(self, problem: str, *, queue: CommandQueue | None = None) -> Choice:
         """The config for a problem such as "gemm:512x512x512" or "blur.toml:640x480", on the device of `queue`."""
+        if not isinstance(problem, str):
+            raise TypeError(f"the problem is {problem!r}, but must be a string such as 'gemm:512x512x512'")
         found = self._runtimes.lookup(problem, 0 if queue is None else queue.int_ptr)
         steps = [Step(kernel, tuple(whole), tuple(group)) for kernel, whole, group in found.pop("steps")]
         return Choice(steps=steps, **found)
@@ -150,6 +160,14 @@ class Runtime:
         finally:
             status.end()
             self._runtimes.forget()
+
+
+def _require_numbers(**scalars: complex) -> None:
+    for name, value in scalars.items():
+        try:
+            cmath.isnan(value)  # Converts as complex() does, but takes no string.
+        except (TypeError, OverflowError):
+            raise TypeError(f"{name} is {value!r}, but must be a floating-point or complex number") from None
 
 
 def _duration(value: float | str | None) -> str | None:

@@ -163,6 +163,18 @@ def test_types_and_scalars_that_do_not_fit_are_named(multiply: Multiply) -> None
         multiply(a, a, beta=1)
     with pytest.raises(clhone.Error, match="alpha has an imaginary part"):
         multiply(a, a, alpha=1j)
+    for name in ("alpha", "beta"):
+        for value in (None, "2", [2], 10**400):
+            for out in (None, numbers(4, 4)):
+                with pytest.raises(TypeError, match=f"^{name} is .*number$"):
+                    multiply(a, a, out, **{name: value})
+
+
+def test_other_arguments_of_the_wrong_type_are_named() -> None:
+    with pytest.raises(TypeError, match="the problem is None"):
+        clhone.lookup(None)
+    with pytest.raises(TypeError, match="max_launch is '1s'"):
+        clhone.Runtime(max_launch="1s")
 
 
 def test_numpy_inputs_are_converted_as_numpy_does() -> None:

@@ -74,6 +74,31 @@ def test_a_forked_child_gets_an_error_rather_than_a_hang(run_python: RunPython) 
     assert ended.stdout.count("forked child") == 2 and ended.stdout.endswith("0 4.0\n"), ended
 
 
+def test_a_fork_is_refused_once_pyopencl_has_started_a_driver_and_not_before(run_python: RunPython) -> None:
+    ended = run_python(
+        f"""
+        import os, signal, pyopencl
+        def in_child(a):
+            if os.fork() == 0:
+                signal.alarm(100)
+                try:
+                    print(clhone.matmul(a, a).shape, flush=True)
+                except clhone.Error as error:
+                    print(error, flush=True)
+                os._exit(0)
+            os.wait()
+        a = np.ones((4, 4), np.float32)
+        in_child(a)
+        {PLACES["pyopencl"]}
+        there = place(a)
+        in_child(a)
+        fetch(clhone.matmul(there, there))
+        in_child(there)
+        """
+    )
+    assert ended.stdout.startswith("(4, 4)\n") and ended.stdout.count("forked child") == 2, ended
+
+
 def test_an_import_needs_neither_pyopencl_nor_a_device(run_python: RunPython) -> None:
     ended = run_python(
         """

@@ -6,7 +6,9 @@
 #include "src/host/pipeline.hpp"
 #include "src/runtime/blas.hpp"
 #include "src/spec/catalog.hpp"
+#include "src/support/driver_signals.hpp"
 #include "src/support/fail.hpp"
+#include "src/support/forks.hpp"
 #include "src/support/os.hpp"
 
 namespace clhone {
@@ -21,12 +23,13 @@ struct HostRuntime::State {
 
   template <typename Blas>
   void run(const Blas& blas, const char* operation, const std::array<const void*, 3>& arrays) try {
-    if (is_in_forked_child()) fail("OpenCL does not work in a forked child; start a new process instead");
+    claim_opencl();
     const std::scoped_lock lock(mutex);
     check(call_of(blas, catalog.find(operation)).problem);
     if (!changes_output) return;
 
     const HostJob job = job_of(runtime, blas, arrays, has_terms);
+    job.require_output_apart();
     const bool keeps_backup = restores && job.reads_output;
     if (keeps_backup) backup.save(crew, job.output().whole);
     try {
@@ -37,6 +40,8 @@ struct HostRuntime::State {
     }
     backup.trim();
     crew.settle();
+  } catch (const OverlapError&) {
+    throw;
   } catch (const std::exception& error) {
     throw Error(describe(error));
   }
@@ -50,9 +55,6 @@ struct HostRuntime::State {
     checked = problem;
   }
 
-  [[nodiscard]] bool is_in_forked_child() const { return os::pid() != owner; }
-
-  const std::int64_t owner = os::pid();
   cl::Context context;
   Device device;
   Runtime runtime;
@@ -69,6 +71,8 @@ struct HostRuntime::State {
 };
 
 HostRuntime::HostRuntime(const HostOptions& options) try {
+  claim_opencl();
+  const KeptSignalHandlers kept;
   const DeviceList devices = list_devices();
   const std::string wanted = options.device.empty() ? os::environment("CLHONE_DEVICE").value_or("") : options.device;
   const Device& chosen = devices.usable[choose_device(devices, wanted)];
@@ -79,6 +83,7 @@ HostRuntime::HostRuntime(const HostOptions& options) try {
 
 HostRuntime::HostRuntime(cl_context context, cl_device_id device, const HostOptions& options) try {
   if (context == nullptr || device == nullptr) fail("a runtime needs a context and a device, and one is null");
+  claim_opencl();
   state_ = std::make_unique<State>(cl::Context(context, true), inspect(cl::Device(device, true)), options);
 } catch (const std::exception& error) {
   throw Error(describe(error));
@@ -93,7 +98,7 @@ HostRuntime& HostRuntime::operator=(HostRuntime&& other) noexcept {
 
 HostRuntime::~HostRuntime() {
   // NOLINTNEXTLINE(bugprone-unused-return-value): the threads and the driver that it would wait for are the parent's.
-  if (state_ && state_->is_in_forked_child()) static_cast<void>(state_.release());
+  if (is_forked_from_opencl()) static_cast<void>(state_.release());
 }
 
 void HostRuntime::gemm(const Gemm& call, const void* a, const void* b, void* c) {

@@ -2,6 +2,7 @@
 #include "src/runtime/blas.hpp"
 #include "src/runtime/engine.hpp"
 #include "src/runtime/named_calls.hpp"
+#include "src/support/forks.hpp"
 
 namespace clhone {
 namespace {
@@ -62,6 +63,7 @@ struct Runtime::State {
 
 Runtime::Runtime(cl_context context, cl_device_id device, const Options& options) {
   if (context == nullptr || device == nullptr) throw Error("a runtime needs a context and a device, and one is null");
+  claim_opencl();
   state_ = guarded([&] { return std::make_unique<State>(context, device, options); });
 }
 

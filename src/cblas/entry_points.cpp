@@ -1,6 +1,8 @@
 // The exported symbols. Each checks its arguments, offers the call to the device, and otherwise hands the very same
 // arguments to the host's routine of the same name, which may have shortcuts of its own.
 
+#include <cstdio>
+
 #include "clhone/cblas_batch.h"
 #include "src/cblas/arguments.hpp"
 #include "src/cblas/host_routines.hpp"
@@ -20,38 +22,49 @@ Scalar scalar_of(const void* address) {
 
 /// The host's routine of the same name and signature as one of this library's.
 template <auto Routine>
-decltype(Routine) host_version(Symbol symbol, bool may_load = true) {
-  static const auto found = reinterpret_cast<decltype(Routine)>(find_host_routine(symbol, may_load));
-  return found;
+decltype(Routine) host_version(const CallSite& site, bool may_load = true) {
+  static constinit HostRoutine routine;
+  return reinterpret_cast<decltype(Routine)>(routine.find(site, may_load));
+}
+
+void warn_of_plain_loops(Symbol symbol) {
+  static std::atomic_flag has_warned;
+  if (has_warned.test_and_set()) return;
+  std::fprintf(stderr, "clhone: warning: no BLAS has %s, so slow loops stand in; set CLHONE_HOST_BLAS to one\n",
+               symbol);
 }
 
 /// False where the host has no such routine.
 template <auto Routine, typename... Arguments>
-bool call_host(Symbol symbol, Arguments... arguments) {
-  const auto host = host_version<Routine>(symbol);
-  if (host != nullptr) host(arguments...);
+bool call_host(const CallSite& site, Arguments... arguments) {
+  const auto host = host_version<Routine>(site);
+  if (host != nullptr) {
+    host(arguments...);
+  } else {
+    warn_of_plain_loops(site.symbol);
+  }
   return host != nullptr;
 }
 
 /// `arguments` are those that `Routine` was called with.
 template <auto Routine, typename Blas, typename... Arguments>
-void answer(Symbol symbol, const Blas& call, const void* a, const void* b, void* c, Arguments... arguments) {
-  if (!accept(symbol, call) || offload(call, a, b, c)) return;
-  if (!call_host<Routine>(symbol, arguments...)) multiply_plainly(call, a, b, c);
+void answer(const CallSite& site, const Blas& call, const void* a, const void* b, void* c, Arguments... arguments) {
+  if (!accept(site.symbol, call) || offload(call, a, b, c)) return;
+  if (!call_host<Routine>(site, arguments...)) multiply_plainly(call, a, b, c);
 }
 
 /// Few hosts have batches, so the usual way is through `one`, which gives three matrices to the host's GEMM, and
 /// returns false where there is none.
 template <auto Routine, typename Number, typename One, typename... Arguments>
-void answer_batch(Symbol symbol, Gemm call, const std::array<int, 4>& strides_and_count, const void* a, const void* b,
-                  void* c, const One& one, Arguments... arguments) {
+void answer_batch(const CallSite& site, Gemm call, const std::array<int, 4>& strides_and_count, const void* a,
+                  const void* b, void* c, const One& one, Arguments... arguments) {
   const auto [stride_a, stride_b, stride_c, count] = strides_and_count;
   call.a.batch_stride = stride_a;
   call.b.batch_stride = stride_b;
   call.c.batch_stride = stride_c;
   call.batch = count;
-  if (!accept(symbol, call) || offload(call, a, b, c)) return;
-  if (const auto host = host_version<Routine>(symbol, false)) return host(arguments...);
+  if (!accept(site.symbol, call) || offload(call, a, b, c)) return;
+  if (const auto host = host_version<Routine>(site, false)) return host(arguments...);
   for (std::int64_t i = 0; i < count; ++i) {
     const Number* its_a = static_cast<const Number*>(a) + i * stride_a;
     const Number* its_b = static_cast<const Number*>(b) + i * stride_b;
@@ -79,6 +92,8 @@ constexpr Length kOneLetter = 1;
 
 }  // namespace
 
+#define CLHONE_CALL_SITE (CallSite{__func__, __builtin_return_address(0)})
+
 // The routines of one type. `Element` is what CBLAS's arrays point to, and `Factor` is how it takes a scalar.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define CLHONE_BLAS_ROUTINES(x, type, Number, Element, Factor)                                                         \
@@ -87,42 +102,45 @@ constexpr Length kOneLetter = 1;
                                   int ldc) {                                                                           \
     const Gemm call = gemm_of(type, layout_of(layout), transa, transb, m, n, k, scalar_of<Number>(alpha), lda, ldb,    \
                               scalar_of<Number>(beta), ldc);                                                           \
-    answer<cblas_##x##gemm>(__func__, call, a, b, c, layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c,  \
-                            ldc);                                                                                      \
+    answer<cblas_##x##gemm>(CLHONE_CALL_SITE, call, a, b, c, layout, transa, transb, m, n, k, alpha, a, lda, b, ldb,   \
+                            beta, c, ldc);                                                                             \
   }                                                                                                                    \
   CLHONE_API void x##gemm_(const char* transa, const char* transb, const int* m, const int* n, const int* k,           \
                            const Number* alpha, const Number* a, const int* lda, const Number* b, const int* ldb,      \
                            const Number* beta, Number* c, const int* ldc, Length, Length) {                            \
     const Gemm call = gemm_of(type, Layout::column_major, transa, transb, *m, *n, *k, Scalar(*alpha), *lda, *ldb,      \
                               Scalar(*beta), *ldc);                                                                    \
-    answer<x##gemm_>(__func__, call, a, b, c, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc,            \
+    answer<x##gemm_>(CLHONE_CALL_SITE, call, a, b, c, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc,    \
                      kOneLetter, kOneLetter);                                                                          \
   }                                                                                                                    \
   CLHONE_API void cblas_##x##gemv(int layout, int trans, int m, int n, Factor alpha, const Element* a, int lda,        \
                                   const Element* in, int incx, Factor beta, Element* y, int incy) {                    \
     const Gemv call = gemv_of(type, layout_of(layout), trans, m, n, scalar_of<Number>(alpha), lda, incx,               \
                               scalar_of<Number>(beta), incy);                                                          \
-    answer<cblas_##x##gemv>(__func__, call, a, in, y, layout, trans, m, n, alpha, a, lda, in, incx, beta, y, incy);    \
+    answer<cblas_##x##gemv>(CLHONE_CALL_SITE, call, a, in, y, layout, trans, m, n, alpha, a, lda, in, incx, beta, y,   \
+                            incy);                                                                                     \
   }                                                                                                                    \
   CLHONE_API void x##gemv_(const char* trans, const int* m, const int* n, const Number* alpha, const Number* a,        \
                            const int* lda, const Number* in, const int* incx, const Number* beta, Number* y,           \
                            const int* incy, Length) {                                                                  \
     const Gemv call =                                                                                                  \
         gemv_of(type, Layout::column_major, trans, *m, *n, Scalar(*alpha), *lda, *incx, Scalar(*beta), *incy);         \
-    answer<x##gemv_>(__func__, call, a, in, y, trans, m, n, alpha, a, lda, in, incx, beta, y, incy, kOneLetter);       \
+    answer<x##gemv_>(CLHONE_CALL_SITE, call, a, in, y, trans, m, n, alpha, a, lda, in, incx, beta, y, incy,            \
+                     kOneLetter);                                                                                      \
   }                                                                                                                    \
   CLHONE_API void cblas_##x##gemm_batch_strided(                                                                       \
       int layout, int transa, int transb, int m, int n, int k, Factor alpha, const Element* a, int lda, int stride_a,  \
       const Element* b, int ldb, int stride_b, Factor beta, Element* c, int ldc, int stride_c, int batch) {            \
     const Gemm call = gemm_of(type, layout_of(layout), transa, transb, m, n, k, scalar_of<Number>(alpha), lda, ldb,    \
                               scalar_of<Number>(beta), ldc);                                                           \
+    const CallSite site = CLHONE_CALL_SITE;                                                                            \
     const auto one = [&](const Number* its_a, const Number* its_b, Number* its_c) {                                    \
-      return call_host<cblas_##x##gemm>("cblas_" #x "gemm", layout, transa, transb, m, n, k, alpha, its_a, lda, its_b, \
-                                        ldb, beta, its_c, ldc);                                                        \
+      return call_host<cblas_##x##gemm>({"cblas_" #x "gemm", site.caller}, layout, transa, transb, m, n, k, alpha,     \
+                                        its_a, lda, its_b, ldb, beta, its_c, ldc);                                     \
     };                                                                                                                 \
-    answer_batch<cblas_##x##gemm_batch_strided, Number>(__func__, call, {stride_a, stride_b, stride_c, batch}, a, b,   \
-                                                        c, one, layout, transa, transb, m, n, k, alpha, a, lda,        \
-                                                        stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch);    \
+    answer_batch<cblas_##x##gemm_batch_strided, Number>(site, call, {stride_a, stride_b, stride_c, batch}, a, b, c,    \
+                                                        one, layout, transa, transb, m, n, k, alpha, a, lda, stride_a, \
+                                                        b, ldb, stride_b, beta, c, ldc, stride_c, batch);              \
   }                                                                                                                    \
   CLHONE_API void x##gemm_batch_strided_(                                                                              \
       const char* transa, const char* transb, const int* m, const int* n, const int* k, const Number* alpha,           \
@@ -130,13 +148,14 @@ constexpr Length kOneLetter = 1;
       const Number* beta, Number* c, const int* ldc, const int* stride_c, const int* batch, Length, Length) {          \
     const Gemm call = gemm_of(type, Layout::column_major, transa, transb, *m, *n, *k, Scalar(*alpha), *lda, *ldb,      \
                               Scalar(*beta), *ldc);                                                                    \
+    const CallSite site = CLHONE_CALL_SITE;                                                                            \
     const auto one = [&](const Number* its_a, const Number* its_b, Number* its_c) {                                    \
-      return call_host<x##gemm_>(#x "gemm_", transa, transb, m, n, k, alpha, its_a, lda, its_b, ldb, beta, its_c, ldc, \
-                                 kOneLetter, kOneLetter);                                                              \
+      return call_host<x##gemm_>({#x "gemm_", site.caller}, transa, transb, m, n, k, alpha, its_a, lda, its_b, ldb,    \
+                                 beta, its_c, ldc, kOneLetter, kOneLetter);                                            \
     };                                                                                                                 \
-    answer_batch<x##gemm_batch_strided_, Number>(__func__, call, {*stride_a, *stride_b, *stride_c, *batch}, a, b, c,   \
-                                                 one, transa, transb, m, n, k, alpha, a, lda, stride_a, b, ldb,        \
-                                                 stride_b, beta, c, ldc, stride_c, batch, kOneLetter, kOneLetter);     \
+    answer_batch<x##gemm_batch_strided_, Number>(site, call, {*stride_a, *stride_b, *stride_c, *batch}, a, b, c, one,  \
+                                                 transa, transb, m, n, k, alpha, a, lda, stride_a, b, ldb, stride_b,   \
+                                                 beta, c, ldc, stride_c, batch, kOneLetter, kOneLetter);               \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

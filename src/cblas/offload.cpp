@@ -9,6 +9,7 @@
 
 #include "clhone/host.hpp"
 #include "src/host/break_even.hpp"
+#include "src/host/job.hpp"
 #include "src/support/fail.hpp"
 #include "src/support/log.hpp"
 #include "src/support/os.hpp"
@@ -77,6 +78,9 @@ class Offloader {
       if (!runtime_) open_device();
       multiply(*runtime_);
       return true;
+    } catch (const OverlapError&) {
+      // BLAS forbids it, but the program may count on what its own makes of it.
+      return false;
     } catch (const std::exception& error) {
       type_failed = true;
       return give_up(error.what());

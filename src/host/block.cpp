@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 namespace clhone {
 namespace {
@@ -40,6 +41,35 @@ std::byte* HostBlock::lowest() const {
 std::int64_t HostBlock::span_bytes() const {
   const std::int64_t last_matrix = places.empty() ? (matrices - 1) * matrix_stride : std::ranges::max(places);
   return (last_matrix + (lines - 1) * std::abs(line_stride) + length) * element_bytes;
+}
+
+bool HostBlock::overlaps(const HostBlock& other) const {
+  const auto address = [](const std::byte* byte) { return reinterpret_cast<std::uintptr_t>(byte); };
+  const auto ends_before = [&](const HostBlock& one, const HostBlock& next) {
+    return address(one.lowest() + one.span_bytes()) <= address(next.lowest());
+  };
+  if (ends_before(*this, other) || ends_before(other, *this)) return false;
+
+  std::vector<std::uintptr_t> starts;
+  std::size_t run_bytes = 0;  // The same for all runs of a whole block.
+  for_each_run(*this, 0, packed_bytes(), [&](const std::byte* run, std::int64_t, std::size_t bytes) {
+    starts.push_back(address(run));
+    run_bytes = bytes;
+  });
+  if (!std::ranges::is_sorted(starts)) std::ranges::sort(starts);
+
+  bool found = false;
+  auto next = starts.begin();  // The first run that ends past the start of the other's.
+  for_each_run(other, 0, other.packed_bytes(), [&](const std::byte* run, std::int64_t, std::size_t bytes) {
+    const auto is_passed = [&](std::uintptr_t start) { return start + run_bytes <= address(run); };
+    // Interleaved runs alternate, so one step mostly saves the search.
+    if (next != starts.end() && is_passed(*next)) ++next;
+    if ((next != starts.end() && is_passed(*next)) || (next != starts.begin() && !is_passed(next[-1]))) {
+      next = std::ranges::partition_point(starts, is_passed);
+    }
+    found = found || (next != starts.end() && *next < address(run) + bytes);
+  });
+  return found;
 }
 
 void HostBlock::gather(std::int64_t from, std::span<std::byte> packed) const {

@@ -21,6 +21,8 @@ struct HostBlock {
   [[nodiscard]] std::byte* lowest() const;
   /// From the lowest element to past the highest.
   [[nodiscard]] std::int64_t span_bytes() const;
+  /// Whether a byte belongs to both. Blocks that only interleave do not overlap.
+  [[nodiscard]] bool overlaps(const HostBlock& other) const;
 
   // These copy the bytes [from, from + packed.size()) of the block as it would be without gaps.
   void gather(std::int64_t from, std::span<std::byte> packed) const;

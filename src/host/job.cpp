@@ -21,13 +21,14 @@ class ArrayMaker {
     const Along batch = stride == 0 ? kAlongNothing : kAlongBatch;
     return {{start_of(name, data, matrix.buffer, matrix.offset), element_bytes_, sizes_[columns], sizes_[rows],
              sizes_[batch], leading, stride, matrix.batch_offsets},
-            {columns, rows, batch}};
+            {columns, rows, batch},
+            name};
   }
 
   HostArray vector(const char* name, const void* data, const Vector& vector, Along size) const {
     const std::int64_t to_first = std::max<std::int64_t>((1 - sizes_[size]) * vector.increment, 0);
     std::byte* first = start_of(name, data, vector.buffer, vector.offset) + to_first * element_bytes_;
-    return {{first, element_bytes_, 1, sizes_[size], 1, vector.increment}, {kAlongNothing, size, kAlongNothing}};
+    return {{first, element_bytes_, 1, sizes_[size], 1, vector.increment}, {kAlongNothing, size, kAlongNothing}, name};
   }
 
  private:
@@ -72,6 +73,15 @@ HostBlock HostArray::part(const Panel& panel) const {
     part.places = whole.places.subspan(static_cast<std::size_t>(matrix), static_cast<std::size_t>(part.matrices));
   }
   return part;
+}
+
+void HostJob::require_output_apart() const {
+  for (const std::optional<HostArray>& input : std::span(arrays).first(kOutput)) {
+    if (input && output().whole.overlaps(input->whole)) {
+      throw OverlapError(
+          fmt::format("the output {} overlaps the input {}; give it memory of its own", output().name, input->name));
+    }
+  }
 }
 
 HostJob job_of(Runtime& runtime, const Gemm& gemm, std::array<const void*, 3> arrays, bool has_terms) {

@@ -23,6 +23,7 @@ struct Panel {
 struct HostArray {
   HostBlock whole;
   std::array<Along, 3> axes;
+  const char* name = "";
 
   [[nodiscard]] HostBlock part(const Panel& panel) const;
   /// Equal for two panels that take the same part.
@@ -34,6 +35,11 @@ struct PlacedPanel {
   Extents extent;
   std::array<Matrix, 3> parts;
   bool continues_sum;  ///< The output holds the sum over the earlier part of k.
+};
+
+/// The fault of one call, which says nothing of the device.
+struct OverlapError : Error {
+  using Error::Error;
 };
 
 /// A checked call on host arrays that has something to compute, as the panels of GEMM and GEMV see it.
@@ -48,6 +54,8 @@ struct HostJob {
   Enqueue enqueue;
 
   [[nodiscard]] const HostArray& output() const { return arrays[kOutput].value(); }
+  /// Throws OverlapError where the output shares memory with an input that is read.
+  void require_output_apart() const;
 };
 
 // Of a call that is known to be valid, and that changes its output. The job refers to the runtime and the call.

@@ -319,13 +319,13 @@ contains
     if (present(letter)) transpose_named = max(index('ntc', letter), index('NTC', letter)) - 1
   end function
 
-  ! Rows and columns after the transpose, and matrices.
+  ! Rows and columns after the transpose, and matrices. gfortran's shape of an empty array may be negative.
   pure function extents(stored, transpose)
     integer(c_int64_t), intent(in) :: stored(:)
     integer(c_int), intent(in) :: transpose
     integer(c_int64_t) :: extents(3)
 
-    extents = reshape(stored, [3], pad=[1_c_int64_t])
+    extents = reshape(max(stored, 0_c_int64_t), [3], pad=[1_c_int64_t])
     if (transpose /= clhone_no_transpose) extents(:2) = extents([2, 1])
   end function
 

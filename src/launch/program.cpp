@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "src/launch/rejection.hpp"
+#include "src/support/driver_signals.hpp"
 #include "src/support/log.hpp"
 #include "src/support/text.hpp"
 
@@ -23,6 +24,7 @@ std::string gist_of(std::string_view log) {
 /// Throws Rejection.
 cl::Program built(cl::Program program, const Device& device, const std::string& options) {
   cl_device_id handle = device.handle();
+  const KeptSignalHandlers kept;
   // Without -w, some drivers print their warnings on the application's stderr.
   const cl_int status = clBuildProgram(program(), 1, &handle, (options + " -w").c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return program;

@@ -62,15 +62,13 @@ void set_vector(Call& call, std::size_t buffer, const Vector& vector) {
   call.operands.buffers[buffer] = {vector.buffer, vector.offset};
 }
 
-/// Matrices with gaps between their lines may be interleaved, so of those only the first lines are compared.
 void require_separate_outputs(const Gemm& gemm, const OffsetLists& lists) {
-  if (!lists.closest_outputs) return;
-  const auto [length, lines] = gemm.layout == Layout::row_major ? std::pair(gemm.n, gemm.m) : std::pair(gemm.m, gemm.n);
-  const double solid = static_cast<double>(length) *
-                       static_cast<double>(gemm.c.leading_dimension.value_or(length) == length ? lines : 1);
-  const auto [first, second] = *lists.closest_outputs;
-  if (static_cast<double>(second - first) < solid)
-    fail("the matrices of the output c at the offsets {} and {} overlap", first, second);
+  auto pair = lists.colliding_outputs;
+  if (const auto& closest = lists.closest_outputs; closest && lists.gapped_shape.lines == 0) {
+    const double elements = static_cast<double>(gemm.m) * static_cast<double>(gemm.n);
+    if (static_cast<double>(closest->back() - closest->front()) < elements) pair = closest;
+  }
+  if (pair) fail("the matrices of the output c at the offsets {} and {} overlap", pair->front(), pair->back());
 }
 
 void list_places(Call& call, std::size_t buffer, const Matrix& matrix, const OffsetLists::List& list,
@@ -85,7 +83,28 @@ void list_places(Call& call, std::size_t buffer, const Matrix& matrix, const Off
   call.operands.buffers[buffer].furthest_place = list.most;
 }
 
+/// The elements from the lowest up to the first gap.
+std::int64_t solid_start_of(const View& view) {
+  std::int64_t solid = 1;
+  for (const View::Axis& axis : view.axes) {
+    if (std::abs(axis.stride) <= solid) solid += (axis.extent - 1) * std::abs(axis.stride);
+  }
+  return solid;
+}
+
 }  // namespace
+
+void require_output_apart(const Instance& instance, const Operands& operands) {
+  const View& output = instance.output();
+  const Operands::Buffer& written = operands.buffers[output.operand];
+  for (const View& input : instance.views()) {
+    const Operands::Buffer& read = operands.buffers[input.operand];
+    if (input.output || read.memory != written.memory || input.span == 0 || input.listed || output.listed) continue;
+    if (read.offset < written.offset + solid_start_of(output) && written.offset < read.offset + solid_start_of(input)) {
+      fail("the output {} overlaps the input {}; give it memory of its own", output.name, input.name);
+    }
+  }
+}
 
 Call call_of(const Gemm& gemm, const Operation& operation) {
   OffsetLists lists = has_offset_lists(gemm) ? OffsetLists(gemm) : OffsetLists();

@@ -6,6 +6,7 @@
 #include "src/launch/prober.hpp"
 #include "src/launch/rejection.hpp"
 #include "src/lookup/miss_record.hpp"
+#include "src/runtime/blas.hpp"
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
 #include "src/support/log.hpp"
@@ -218,6 +219,7 @@ void Engine::check_call(const Instance& instance, const Operands& operands, cl_c
            view.span, static_cast<std::uint64_t>(offset) + static_cast<std::uint64_t>(furthest_place));
     }
   }
+  if (instance.operation().is_product) require_output_apart(instance, operands);
 }
 
 void Engine::run(Problem problem, const Operands& operands, const Submission& submission) {

@@ -26,6 +26,15 @@ struct OffsetLists {
     std::int64_t bits = 0;  ///< Those set in any offset.
   };
 
+  /// Of each listed output, where it has gaps between its lines; otherwise all 0.
+  struct GappedShape {
+    std::int64_t length = 0;
+    std::int64_t lines = 0;
+    std::int64_t leading_dimension = 0;
+
+    bool operator==(const GappedShape&) const = default;
+  };
+
   OffsetLists() = default;
   explicit OffsetLists(const Gemm& gemm);
 
@@ -34,6 +43,9 @@ struct OffsetLists {
   std::vector<std::int64_t> places;
   std::array<List, 3> lists{};
   std::optional<std::array<std::int64_t, 2>> closest_outputs;
+  GappedShape gapped_shape;
+  /// Two outputs of that shape that share an element. Others may interleave.
+  std::optional<std::array<std::int64_t, 2>> colliding_outputs;
 };
 
 /// Keeps the lists of the latest calls on the device, so that repeating a call allocates and uploads nothing.

@@ -108,7 +108,24 @@ TEST_F(Offload, NeedsNoOtherBlasOrXerbla) {
   // Each usual name of a BLAS leads back to the library itself.
   for (const std::string& name : os::blas_names()) std::filesystem::create_symlink(cblas_library(), path(name));
   set_environment("LD_LIBRARY_PATH", folder());
-  EXPECT_EQ(application({"35", "batch", "bad"}), "clhone: parameter 9 of cblas_sgemm has an illegal value\n");
+  EXPECT_EQ(application({"35", "batch", "bad"}),
+            "clhone: warning: no BLAS has cblas_sgemm, so slow loops stand in; set CLHONE_HOST_BLAS to one\n"
+            "clhone: parameter 9 of cblas_sgemm has an illegal value\n");
+}
+
+TEST_F(Offload, LeavesOnlyTheCallWhoseOutputOverlapsAnInputToTheHost) {
+  always();
+  EXPECT_EQ(application({"overlap", "35"}, {{"CLHONE_HOST_BLAS", build_folder() / "tests/lib/libprivate_blas_100.so"}}),
+            "101 ");
+}
+
+TEST_F(Offload, GivesEachPlugInItsOwnBlasAndKeepsThatLoaded) {
+  const std::string first = build_folder() / "tests/lib/libplug_in_100.so";
+  const std::string second = build_folder() / "tests/lib/libplug_in_200.so";
+  const Environment preloaded{{"LD_PRELOAD", cblas_library()},
+                              {"ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0"}};
+  EXPECT_EQ(application({"local:" + first, "local:" + second, "local:" + first}, preloaded), "101 201 102 ");
+  EXPECT_EQ(application({"global:" + first, "global:" + first}, preloaded), "101 102 ");
 }
 
 TEST(PlainLoops, ConjugateAndTranspose) {

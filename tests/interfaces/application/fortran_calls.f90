@@ -33,6 +33,7 @@ contains
   integer(c_int) function fortran_checks(runtime) bind(c)
     type(c_ptr), value :: runtime
     real(c_double) :: a(6, 5), b(3, 4, 2), c(5, 8, 2), y(6)
+    real(c_double), allocatable :: no_columns(:, :), no_rows(:, :)
     complex(c_float_complex) :: u(2), v(1)
     complex(c_double_complex) :: w(1)
     character(:), allocatable :: variant, options
@@ -64,6 +65,10 @@ contains
     call clhone_lookup(runtime, 'gemn:1', variant, options, match, stat, message)
     if (stat /= clhone_failure .or. index(message, 'gemn') == 0) return
     if (message /= clhone_last_error()) return
+    fortran_checks = 7
+    allocate (no_columns(6, 5:2), no_rows(5:2, 5))
+    call clhone_matmul(runtime, no_columns, no_rows, a, stat=stat)
+    if (stat /= clhone_success .or. any(abs(a) > 0)) return
     fortran_checks = 0
   end function
 end module
