@@ -1,5 +1,6 @@
 // Ctrl-C and SIGKILL lose no finished trial, and leave no process.
 #include <csignal>
+#include <fstream>
 #include <random>
 #include <regex>
 #include <set>
@@ -108,6 +109,25 @@ TEST_F(Interruption, NoWorkerInAHungCompilerOutlivesAKilledTuner) {
   const Process tuner(clhone_path(), patient_tune() + Arguments{"--workers", "2"}, {{"LAYER_HANG_BUILD", "MODE="}});
   ASSERT_TRUE(eventually([&] { return toy_builds().size() == 2; }));
   ASSERT_THAT(processes(), SizeIs(3));
+  tuner.signal(SIGKILL);
+  EXPECT_TRUE(leaves_no_process());
+}
+
+TEST_F(Interruption, NoPausedWorkerOutlivesAKilledTuner) {
+  write_modes({"slow"}, 200);
+  const Process tuner(clhone_path(), patient_tune() + Arguments{"--workers", "2"});
+  const auto is_stopped = [](pid_t process) {
+    std::string status;
+    std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), status);
+    return status.find(") T ") != std::string::npos;
+  };
+  ASSERT_TRUE(eventually([&] {
+    tuner.signal(SIGSTOP);
+    // One of them is the tuner.
+    if (std::ranges::count_if(processes(), is_stopped) == 2) return true;
+    tuner.signal(SIGCONT);
+    return false;
+  }));
   tuner.signal(SIGKILL);
   EXPECT_TRUE(leaves_no_process());
 }

@@ -92,24 +92,31 @@ TEST_F(Timing, DropsAHopelessConfigAfterASmallSlice) {
 }
 
 TEST_F(Timing, OnACpuNothingCompilesWhileAConfigIsMeasured) {
-  write_modes({"fast"}, 7);
+  write_modes({"slow"}, 9);
   tune({kToy, "--workers", "3"});
 
   // A build ends with one launch that completes the compiling. Any further launch is part of a measurement.
   std::set<std::int64_t> compiling;
   std::set<std::int64_t> workers;
-  std::size_t measured = 0;
+  std::multiset<std::int64_t> measuring;
+  std::size_t measured_amid_builds = 0;
   for (const LayerCall& call : read_layer_log(layer_log())) {
     if (call.what == "build") {
       compiling.insert(call.process);
       workers.insert(call.process);
-    } else if (call.what == "ran" && is_of_kernel(call, "toy") && compiling.erase(call.process) == 0) {
-      ++measured;
-      ASSERT_THAT(compiling, IsEmpty()) << "while " << call.process << " measures";
+    }
+    if (compiling.contains(call.process)) {
+      ASSERT_THAT(measuring, IsEmpty()) << "at the " << call.what << " of " << call.process;
+      if (call.what == "ran" && is_of_kernel(call, "toy")) compiling.erase(call.process);
+    } else if (call.what == "launch" && is_of_kernel(call, "toy")) {
+      measuring.insert(call.process);
+      measured_amid_builds += compiling.empty() ? 0 : 1;
+    } else if (call.what == "ran" && is_of_kernel(call, "toy")) {
+      measuring.extract(call.process);
     }
   }
   EXPECT_THAT(workers, SizeIs(3));
-  EXPECT_GT(measured, 7U);
+  EXPECT_GT(measured_amid_builds, 0U) << "a measurement pauses builds, and does not wait for them";
 }
 
 TEST_F(Timing, OnAGpuOneWorkerMeasuresAtATime) {

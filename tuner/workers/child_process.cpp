@@ -17,6 +17,7 @@
 #include <boost/process/pipe.hpp>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace clhone {
 
@@ -30,6 +31,7 @@ struct ChildProcess::State {
   process::ipstream replies;
   process::child child;
   std::thread reader;
+  bool paused = false;
 };
 
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments, bool shares_stderr, Listener listener) {
@@ -69,12 +71,21 @@ void ChildProcess::send(const std::string& line) {
   }
 }
 
+void ChildProcess::set_paused(bool paused) {
+  if (std::exchange(state_->paused, paused) != paused) host::set_paused(state_->child.native_handle(), paused);
+}
+
+bool ChildProcess::is_paused() const { return state_->paused; }
+
 void ChildProcess::kill() {
+  // What a dead child has started would stay paused for ever.
+  set_paused(false);
   std::error_code ignored;
   if (state_->child.running(ignored)) host::kill_process(state_->child.native_handle());
 }
 
 host::Exit ChildProcess::exit() {
+  set_paused(false);
   std::error_code ignored;
   state_->child.wait(ignored);
   return host::exit_of(state_->child.native_exit_code());

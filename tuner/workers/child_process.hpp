@@ -20,6 +20,8 @@ class ChildProcess {
   ~ChildProcess();
 
   void send(const std::string& line);
+  void set_paused(bool paused);
+  [[nodiscard]] bool is_paused() const;
   /// Asks nothing and waits for nothing.
   void kill();
   /// How it ended, once the listener has been told that it has.

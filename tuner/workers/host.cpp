@@ -13,6 +13,7 @@
 #else
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -52,6 +53,7 @@ void catch_interrupts() {
 
 void keep_from_children(Handle file) { SetHandleInformation(file, HANDLE_FLAG_INHERIT, 0); }
 void kill_process(Handle process) { TerminateProcess(process, EXIT_FAILURE); }
+void set_paused(Handle /*worker*/, bool /*paused*/) {}
 
 std::filesystem::path own_executable() {
   constexpr DWORD longest = 32768;
@@ -87,6 +89,8 @@ void kill_process(Handle process) {
   killpg(process, SIGKILL);
 }
 
+void set_paused(Handle worker, bool paused) { killpg(worker, paused ? SIGSTOP : SIGCONT); }
+
 std::filesystem::path own_executable() {
   // The link still works after an upgrade has replaced the file, but it would name the workers "exe".
   const std::filesystem::path link = "/proc/self/exe";
@@ -105,6 +109,8 @@ std::FILE* become_worker() {
   // Out of the tuner's group, signals from the terminal do not reach it. Ignoring them would not do,
   // as compilers install handlers of their own.
   setsid();
+  // A paused worker must wake to find that the tuner is gone.
+  prctl(PR_SET_PDEATHSIG, SIGCONT);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   std::FILE* replies = fdopen(dup(STDOUT_FILENO), "w");

@@ -18,6 +18,14 @@ void keep_from_children(Handle file);
 /// With whatever it has started, such as a linker.
 void kill_process(Handle process);
 
+#ifdef _WIN32
+inline constexpr bool kCanPause = false;
+#else
+inline constexpr bool kCanPause = true;
+#endif
+/// Stops a worker and whatever it has started, or lets them go on. It must be past `become_worker`.
+void set_paused(Handle worker, bool paused);
+
 std::filesystem::path own_executable();
 /// The width of the terminal that stderr goes to; 0 where it goes to none.
 int terminal_columns();

@@ -14,8 +14,8 @@ namespace {
 
 // Drivers leak with every build, so a worker is replaced after this many.
 constexpr std::size_t kBuildsPerWorker = 96;
-// A GPU's driver starts all processes late if many wait, so a few go ahead with the first trials.
-constexpr std::size_t kFirstWorkers = 2;
+// A GPU's driver starts processes one after another, and all of them late if many wait.
+constexpr std::ptrdiff_t kMostStartingWorkers = 2;
 // Starting a driver and filling the largest buffers.
 constexpr double kPreparingTimeout = 600;
 // After this long without work, a device may have lowered its clocks.
@@ -55,13 +55,17 @@ std::size_t WorkerPool::in_flight() const {
 
 bool WorkerPool::has_room() const {
   const bool can_start_one =
-      options_.device_is_cpu || slots_.size() < kFirstWorkers || std::ranges::any_of(slots_, &Slot::has_spoken);
+      options_.device_is_cpu || std::ranges::count(slots_, false, &Slot::has_spoken) < kMostStartingWorkers;
   return in_flight() < capacity_ && may_start_building() && (can_start_one || any_in(Slot::State::idle));
 }
 
 double WorkerPool::attended_seconds() {
   const double before = std::exchange(last_attended_at_, now());
-  return attended_ += std::min(last_attended_at_ - before, 3 * kTickSeconds);
+  const double passed = std::min(last_attended_at_ - before, 3 * kTickSeconds);
+  for (Slot& slot : slots_) {
+    if (slot.process->is_paused()) slot.deadline += passed;
+  }
+  return attended_ += passed;
 }
 
 WorkerPool::Slots::iterator WorkerPool::overdue_slot() {
@@ -122,11 +126,20 @@ void WorkerPool::dispatch() {
     slot->process->send(protocol::encode(slot->assignment->job));
   }
   grant_turn();
+  share_cores();
+}
+
+void WorkerPool::share_cores() {
+  const bool is_timing = options_.device_is_cpu && any_in(Slot::State::measuring);
+  for (Slot& slot : slots_) slot.process->set_paused(is_timing && slot.state == Slot::State::building);
 }
 
 void WorkerPool::grant_turn() {
+  const auto holds_cores = [](const Slot& slot) {
+    return slot.state == Slot::State::building && !(host::kCanPause && slot.has_spoken);
+  };
   if (!any_in(Slot::State::built) || any_in(Slot::State::measuring) ||
-      (options_.device_is_cpu && any_in(Slot::State::building)))
+      (options_.device_is_cpu && std::ranges::any_of(slots_, holds_cores)))
     return;
   // Until there is a time to beat, a hopeless config would be run in full, so the first submitted goes first.
   const bool in_strict_order = !hooks_.best_seconds();
@@ -139,6 +152,7 @@ void WorkerPool::grant_turn() {
   slot->state = Slot::State::measuring;
   slot->stage = Stage::preparing;
   slot->deadline = attended_seconds() + kPreparingTimeout;
+  share_cores();
   const bool is_cold = !last_measured_ || now() - *last_measured_ > kSecondsToCoolDown;
   slot->process->send(protocol::encode(Turn{hooks_.best_seconds(), is_cold, hooks_.stand_in()}));
 }

@@ -93,6 +93,8 @@ class WorkerPool {
   void announce(Assignment& assignment) const;
   void dispatch();
   void grant_turn();
+  /// On a CPU, pauses all other workers while one measures.
+  void share_cores();
   std::optional<Done> handle(Slots::iterator slot, const protocol::Reply& reply);
   Done finish(Slots::iterator slot, Result result);
   void retry(Slots::iterator slot, const std::string& message);
