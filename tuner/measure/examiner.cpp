@@ -105,13 +105,14 @@ void Examiner::build(const Job& job) {
   prober_.warm_up(*instance_, built_);
 }
 
-double Examiner::check_repeatedly(const Testbed::Run& run, double seconds) {
+std::vector<double> Examiner::check_repeatedly(const Testbed::Run& run, double seconds) {
   const int checks = std::clamp(static_cast<int>(std::min(kRepeatSeconds / seconds, 1e3)), 1, kRepeatedChecks);
   const double ample = job_.purpose == Job::Purpose::trial ? now() + kAmpleSeconds : INFINITY;
+  std::vector<double> samples;
   for (int check = 0; check < checks && (check < kFewestTrialChecks || now() < ample); ++check) {
-    seconds = std::min(seconds, testbed_->check_plain(run));
+    samples.push_back(testbed_->check_plain(run));
   }
-  return seconds;
+  return samples;
 }
 
 double Examiner::time_trial(const Testbed::Run& run, double single, std::optional<double> best) {
@@ -129,6 +130,19 @@ double Examiner::time_trial(const Testbed::Run& run, double single, std::optiona
     if (is_settled || is_behind(shortest, 2)) break;
   }
   return median(samples);
+}
+
+double Examiner::finish_trial(const Testbed::Run& run, const Cut& cut, double single, std::optional<double> best) {
+  single = std::min(single, testbed_->check_scaled(run));
+  // Long launches are timed one by one, so those of the checks ahead will serve.
+  const bool checks_time_it = single > kTrialBatchSeconds && (!best || single * kClearlyBehindRatio < *best);
+  const double seconds = checks_time_it ? single : time_trial(run, single, best);
+  if (best && seconds >= *best) return seconds;
+  // The best so far is served if the tune is cut short.
+  std::vector<double> samples = check_repeatedly(run, seconds);
+  check_in_pieces(cut);
+  samples.push_back(single);
+  return checks_time_it ? median(samples) : seconds;
 }
 
 Result Examiner::measure(const Turn& turn) {
@@ -158,15 +172,10 @@ Result Examiner::measure(const Turn& turn) {
     announce_(Stage::running, 20 * std::max(pace.seconds, seconds));
     if (turn.device_is_cold && seconds < kWarmUpSeconds) time_per_call(*testbed_, run, seconds, kWarmUpSeconds);
     if (is_trial) {
-      seconds = time_trial(run, std::min(seconds, testbed_->check_scaled(run)), turn.best_seconds);
-      // The best so far is served if the tune is cut short.
-      if (!turn.best_seconds || seconds < *turn.best_seconds) {
-        check_repeatedly(run, seconds);
-        check_in_pieces(pace.cut);
-      }
+      seconds = finish_trial(run, pace.cut, seconds, turn.best_seconds);
     } else if (seconds < kRepeatSeconds) {
       if (job_.purpose == Job::Purpose::confirm) {
-        seconds = check_repeatedly(run, seconds);
+        seconds = std::min(seconds, std::ranges::min(check_repeatedly(run, seconds)));
         check_in_pieces(pace.cut);
       }
       seconds = time_per_call(*testbed_, run, seconds, kCarefulBatchSeconds);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "src/check/testbed.hpp"
 #include "src/launch/prober.hpp"
@@ -32,8 +33,11 @@ class Examiner {
   /// Has the testbed expect the reference's results. False where the job's own config is to give them.
   bool consult_reference(const Turn& turn);
   void check_in_pieces(const Cut& cut);
-  double check_repeatedly(const Testbed::Run& run, double seconds);
+  /// Returns the time of each launch.
+  std::vector<double> check_repeatedly(const Testbed::Run& run, double seconds);
   double time_trial(const Testbed::Run& run, double single, std::optional<double> best);
+  /// Times a config that has passed its first check, and checks it further if it is the best so far.
+  double finish_trial(const Testbed::Run& run, const Cut& cut, double single, std::optional<double> best);
 
   Catalog catalog_;
   Workbench workbench_;
