@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <numeric>
 
 #include "tests/search/synthetic_spaces.hpp"
 #include "tuner/search/gaussian_process.hpp"
@@ -16,6 +17,19 @@ TEST(Model, ComesCloseToTheBestOfAMillionConfigs) {
     Search search{{grid(6, 10)}, Strategy::model, seed};
     EXPECT_LT(best_in_bowl(run_trials(search, 100)), 1.35) << seed;
   }
+}
+
+TEST(Model, OpensNearTheEndsOfTheListsWhereParametersAreFew) {
+  // None is a power of two.
+  std::vector<double> sizes(16);
+  std::iota(sizes.begin(), sizes.end(), 33);
+  std::size_t near_an_end = 0;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    Search search{{Space{std::vector(2, sizes), [](const Point&) { return true; }}}, Strategy::model, seed};
+    const Point first = run_trials(search, 1).at(0).point;
+    for (const std::size_t index : first) near_an_end += index < 2 || index > 13 ? 1 : 0;
+  }
+  EXPECT_GE(near_an_end, 16);
 }
 
 TEST(Model, LearnsWhereConfigsFail) {

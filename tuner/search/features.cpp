@@ -79,4 +79,12 @@ std::size_t Features::count_powers_of_two(const Point& point) const {
   }));
 }
 
+double Features::extremeness(const Point& point) const {
+  double sum = 0;
+  for (const Feature& feature : features_) {
+    if (feature.kind == Kind::rank) sum += std::abs(2 * feature.by_index[point[feature.parameter]] - 1);
+  }
+  return sum;
+}
+
 }  // namespace clhone::search

@@ -22,6 +22,9 @@ class Features {
   /// Counts only the parameters that mix powers of two with other sizes.
   [[nodiscard]] std::size_t count_powers_of_two(const Point& point) const;
 
+  /// Sums over the parameters, from 0 for the middle of a list to 1 for either end.
+  [[nodiscard]] double extremeness(const Point& point) const;
+
  private:
   enum class Kind { rank, power_of_two, alignment };
 

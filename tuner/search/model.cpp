@@ -10,9 +10,11 @@
 namespace clhone::search {
 namespace {
 
-constexpr std::size_t initial_trials = 8;
+constexpr std::size_t min_initial_trials = 4;
+constexpr std::size_t max_initial_trials = 8;
 constexpr std::size_t initial_candidates = 50;
 constexpr double power_of_two_bonus = 0.5;
+constexpr double extreme_bonus = 0.3;
 
 constexpr std::size_t random_candidates = 500;
 constexpr std::size_t leading_trials = 5;
@@ -24,9 +26,15 @@ constexpr std::size_t max_learning_steps = 8;
 constexpr std::size_t max_remembered_trials = 160;
 constexpr std::size_t max_pending_modelled = 32;
 
+std::size_t initial_trials_for(const Space& space) {
+  const auto varying = std::ranges::count_if(space.values, [](const auto& values) { return values.size() > 1; });
+  return std::clamp(static_cast<std::size_t>(varying), min_initial_trials, max_initial_trials);
+}
+
 }  // namespace
 
-Model::Model(const Space& space) : features_{space}, process_{features_.prior_weights()} {}
+Model::Model(const Space& space)
+    : features_{space}, process_{features_.prior_weights()}, initial_trials_{initial_trials_for(space)} {}
 
 void Model::observe(const Point& point, double seconds) {
   ++trials_since_learning_;
@@ -50,7 +58,7 @@ std::optional<Point> Model::propose(Sampler& sampler, std::span<const Point> pen
 
 // Equal times, failures included, say nothing about where to look. Unequal ones imply that there is a feature.
 bool Model::can_predict(std::size_t pending) const {
-  return times_.size() + pending >= initial_trials && times_.size() >= initial_trials / 2 &&
+  return times_.size() + pending >= initial_trials_ && times_.size() >= min_initial_trials &&
          std::ranges::any_of(times_, [&](double time) { return time != times_.front(); });
 }
 
@@ -73,10 +81,13 @@ std::vector<Point> Model::gather_candidates(Sampler& sampler) const {
 
 // Favours values that few trials have used, and powers of two while the design is young.
 std::vector<double> Model::novelties(std::span<const Point> candidates, std::span<const Point> pending) const {
-  const auto trials = static_cast<double>(std::clamp<std::size_t>(points_.size() + pending.size(), 1, initial_trials));
+  const auto trials = static_cast<double>(std::clamp<std::size_t>(points_.size() + pending.size(), 1, initial_trials_));
+  // The ends of the lists show most clearly what each parameter does, unless there are too many to tell apart.
+  const double for_extremes = initial_trials_ < max_initial_trials ? extreme_bonus : 0;
   std::vector<double> scores;
   for (const Point& candidate : candidates) {
-    double score = power_of_two_bonus * trials * static_cast<double>(features_.count_powers_of_two(candidate));
+    double score = trials * (power_of_two_bonus * static_cast<double>(features_.count_powers_of_two(candidate)) +
+                             for_extremes * features_.extremeness(candidate));
     for (const auto tried : {std::span{points_}, pending}) {
       for (const Point& point : tried) {
         score -= std::inner_product(point.begin(), point.end(), candidate.begin(), 0, std::plus{}, std::equal_to{});

@@ -33,6 +33,7 @@ class Model {
 
   Features features_;
   GaussianProcess process_;
+  std::size_t initial_trials_;
   /// The remembered trials, oldest first.
   std::vector<Point> points_;
   std::vector<double> times_;
