@@ -7,11 +7,13 @@ EXPORTED void cblas_sgemm(int layout, int transa, int transb, int m, int n, int 
 
 #ifdef MARK
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
 void cblas_sgemm(int layout, int transa, int transb, int m, int n, int k, float alpha, const float* a, int lda,
                  const float* b, int ldb, float beta, float* c, int ldc) {
   static int calls;
   *c = (float)(MARK + ++calls);
 }
+/* NOLINTEND(misc-unused-parameters) */
 #else
 EXPORTED float plug_in_product(void) {
   const float one = 1;
