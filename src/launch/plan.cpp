@@ -91,6 +91,10 @@ class Plan::Enqueuer {
 
   void set_argument(Kernel& kernel, cl_uint position, const Pass::BoundArgument& argument, const Sizes& start) const {
     const auto set_integer = [&](cl_long value) { kernel.set_value(position, &value, sizeof value); };
+    const auto set_scratch = [&](bool exists, std::size_t slot) {
+      exists ? kernel.set_buffer(position, scratch_.buffer(slot), scratch_.serial(slot))
+             : kernel.set_buffer(position, nullptr);
+    };
     switch (argument.kind) {
       case Argument::Kind::buffer:
         return kernel.set_buffer(position, operands_.buffers[plan_.views_[argument.index].operand].memory);
@@ -110,14 +114,14 @@ class Plan::Enqueuer {
         return kernel.set_value(position, operands_.scalars[argument.index].data(),
                                 static_cast<std::size_t>(argument.value));
       case Argument::Kind::scratch:
-        return kernel.set_buffer(position, scratch_ ? scratch_.buffer(argument.index) : nullptr);
+        return set_scratch(static_cast<bool>(scratch_), argument.index);
 
       case Argument::Kind::computed:
         return kernel.set_value(position, argument.computed.data(), static_cast<std::size_t>(argument.value));
       case Argument::Kind::local:
         return kernel.set_local(position, static_cast<std::size_t>(argument.value));
       case Argument::Kind::flag:
-        return kernel.set_buffer(position, plan_.has_fallback_ ? scratch_.buffer(ScratchPool::kFlagSlot) : nullptr);
+        return set_scratch(plan_.has_fallback_, ScratchPool::kFlagSlot);
       case Argument::Kind::call:
         return set_integer(plan_.has_fallback_ ? scratch_.number() : 0);
     }

@@ -82,10 +82,11 @@ void Kernel::set_value(cl_uint position, const void* value, std::size_t bytes) {
   arguments_.at(position) = bits;
 }
 
-void Kernel::set_buffer(cl_uint position, cl_mem buffer) {
-  // A new buffer may have the handle of one that has been released.
-  if (buffer != nullptr && position < arguments_.size()) arguments_[position].reset();
-  set_value(position, &buffer, sizeof(cl_mem));
+void Kernel::set_buffer(cl_uint position, cl_mem buffer, std::uint64_t serial) {
+  const Bits bits{reinterpret_cast<std::uintptr_t>(buffer), serial};
+  if ((buffer == nullptr || serial != 0) && position < arguments_.size() && arguments_[position] == bits) return;
+  check_status(clSetKernelArg(handle_(), position, sizeof(cl_mem), &buffer), "clSetKernelArg");
+  arguments_.at(position) = bits;
 }
 
 void Kernel::set_local(cl_uint position, std::size_t bytes) {

@@ -25,7 +25,8 @@ class Kernel {
   [[nodiscard]] std::int64_t own_local_bytes() const { return static_cast<std::int64_t>(own_local_bytes_); }
 
   void set_value(cl_uint position, const void* value, std::size_t bytes);
-  void set_buffer(cl_uint position, cl_mem buffer);
+  /// A new buffer may have the handle of a released one, so only one with a `serial` of its own can be known again.
+  void set_buffer(cl_uint position, cl_mem buffer, std::uint64_t serial = 0);
   void set_local(cl_uint position, std::size_t bytes);
 
  private:

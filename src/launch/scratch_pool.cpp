@@ -1,6 +1,7 @@
 #include "src/launch/scratch_pool.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
 #include <numeric>
 
@@ -9,6 +10,8 @@ namespace {
 
 // Also bounds the search for an idle arena.
 constexpr std::size_t kMaxArenas = 64;
+
+std::atomic<std::uint64_t> buffers_made;
 
 }  // namespace
 
@@ -79,7 +82,7 @@ void ScratchPool::grow(Arena& arena, std::span<const std::int64_t> bytes) {
     arena.slots[slot] = {zeros.empty()
                              ? cl::Buffer(context_, CL_MEM_READ_WRITE, size)
                              : cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size, zeros.data()),
-                         bytes[slot]};
+                         bytes[slot], ++buffers_made};
   }
 }
 

@@ -16,6 +16,7 @@ class ScratchPool {
     struct Slot {  // NOLINT(bugprone-exception-escape): the bindings' assignments may throw.
       cl::Buffer buffer;
       std::int64_t bytes = 0;
+      std::uint64_t serial = 0;
     };
 
     std::vector<Slot> slots;
@@ -47,6 +48,10 @@ class ScratchPool {
     explicit operator bool() const { return arena_ != nullptr; }
     [[nodiscard]] cl_mem buffer(std::size_t slot) const {
       return slot < arena_->slots.size() ? arena_->slots[slot].buffer() : nullptr;
+    }
+    /// No other buffer of any pool has had it.
+    [[nodiscard]] std::uint64_t serial(std::size_t slot) const {
+      return slot < arena_->slots.size() ? arena_->slots[slot].serial : 0;
     }
     /// Positive, and different for each loan of these buffers.
     [[nodiscard]] std::int64_t number() const { return arena_->loans; }
