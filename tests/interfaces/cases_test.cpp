@@ -85,7 +85,7 @@ TEST_P(EveryInterface, BuildsOnceForSixteenThreadsThatStartTogether) {
   EXPECT_EQ(programs.empty(), GetParam() == "PlainLoops");
 }
 
-class EveryLibrary : public Sandbox, public testing::WithParamInterface<std::string> {};
+class EveryLibrary : public OnDevice, public testing::WithParamInterface<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(, EveryLibrary, testing::Values("C", "Cblas", "Fortran"),
                          [](const auto& named) { return named.param; });
@@ -103,6 +103,7 @@ TEST_P(EveryLibrary, LetsAProgramEndOrUnloadItWithoutCleaningUp) {
     EXPECT_EQ(outcome.status, 0) << outcome;
     EXPECT_EQ(outcome.err, "");
   }
+  if (!device.info.is_cpu()) GTEST_SKIP() << "the rest needs the layer, which is meant for a CPU device";
   // Nothing was released on the way out.
   EXPECT_EQ(read_layer_log(layer_log(), "live").size(), 2);
   for (const LayerCall& live : read_layer_log(layer_log(), "live")) EXPECT_GT(live.number("queues"), 0);

@@ -21,7 +21,8 @@ const char* const kListedDrivers = std::getenv("OCL_ICD_FILENAMES");
 const std::string kStartingDrivers = kListedDrivers != nullptr ? kListedDrivers : "";
 
 std::vector<std::string> assignments_with(Environment changes) {
-  if (!kStartingDrivers.empty() && std::getenv("OCL_ICD_FILENAMES") == kListedDrivers)
+  const char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  if (drivers != nullptr && kStartingDrivers.starts_with(std::string(drivers) + ':'))
     changes.emplace("OCL_ICD_FILENAMES", kStartingDrivers);
   std::vector<std::string> assignments;
   for (char** entry = environ; *entry != nullptr; ++entry) {
