@@ -1,6 +1,7 @@
 #include "src/check/array_judge.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -46,16 +47,18 @@ std::string name_of_part(const View& view, std::int64_t part) {
   return view.name + indices;
 }
 
-/// Of a sample of those that are finite and not 0.
-double median_magnitude(std::string_view data, const View& view) {
+/// Of a sample of the parts, less those of any `base`, that are finite and not 0.
+double median_magnitude(std::string_view data, const View& view, std::string_view base = {}) {
   // Prime, so that the sample does not fall into a few columns.
   constexpr std::int64_t step = 1'000'003;
   constexpr std::int64_t most = 1 << 14;
   const std::int64_t parts = view.span * view.type->parts;
   std::vector<double> magnitudes;
   for (std::int64_t i = 0; i < std::min(parts, most); ++i) {
-    const double magnitude =
-        std::abs(view.type->decode(part_in(data, *view.type, parts > most ? i * step % parts : i)));
+    const auto part_of = [&](std::string_view bytes) {
+      return bytes.empty() ? 0 : view.type->decode(part_in(bytes, *view.type, parts > most ? i * step % parts : i));
+    };
+    const double magnitude = std::abs(part_of(data) - part_of(base));
     if (magnitude > 0 && std::isfinite(magnitude)) magnitudes.push_back(magnitude);
   }
   return magnitudes.empty() ? 0 : median(magnitudes);
@@ -91,9 +94,10 @@ void require_fit_as_reference(std::string_view data, const View& view, ArrayJudg
                           "not all of it is written, its access must be \"inout\"");
     }
     if (!type.is_integer() && (trust == ArrayJudge::Trust::assumed || ++not_numbers == parts)) {
-      throw Rejection(db::Outcome::wrong_result,
-                      fmt::format("{} is NaN: it read outside a buffer, or the test data needs another range",
-                                  not_numbers == parts ? "all of " + view.name : name_of_part(view, part)));
+      throw Rejection(
+          db::Outcome::wrong_result,
+          fmt::format("{} is NaN: it read outside a buffer or unwritten scratch, or the test data needs another range",
+                      not_numbers == parts ? "all of " + view.name : name_of_part(view, part)));
     }
   }
 }
@@ -127,13 +131,32 @@ std::vector<cl::Buffer> ArrayJudge::outputs() const {
   return outputs;
 }
 
+/// A time step may change its data by less than the type's tolerance, and a config that skips it must still fail.
+double ArrayJudge::default_tolerance(const View& view, std::string_view data, double magnitude) const {
+  constexpr double share_of_change = 0.01;
+  const ElementType& type = *view.type;
+  const double least = 8 * (type.needs_fp64() ? DBL_EPSILON : FLT_EPSILON);
+  double tolerance = type.tolerance;
+  if (type.is_integer() || type.part_bytes() < 4 || magnitude == 0) return tolerance;
+  for (const Array& input : arrays_->arrays()) {
+    if (input.initial() == nullptr || input.view->type != &type || input.bytes != data.size()) continue;
+    void* initial = queue_.enqueueMapBuffer(input.initial, CL_TRUE, CL_MAP_READ, 0, input.bytes);
+    const double change = median_magnitude(data, view, {static_cast<const char*>(initial), input.bytes}) / magnitude;
+    queue_.enqueueUnmapMemObject(input.initial, initial);
+    // A smaller change is itself rounding, as after a transform and its inverse.
+    if (change > 2 * least) tolerance = std::min(tolerance, std::max(least, share_of_change * change));
+  }
+  return tolerance;
+}
+
 void ArrayJudge::expect(const Array& array, std::string_view data) {
   const ArraySpec& spec = spec_of(array);
   Expectation& expected = expectations_[array.view->operand];
   expected.data = cl::Buffer(workbench_.context(), CL_MEM_READ_ONLY, array.bytes);
   queue_.enqueueWriteBuffer(expected.data, CL_TRUE, 0, array.bytes, data.data());
-  expected.relative = spec.tolerance.value_or(array.view->type->tolerance);
-  expected.absolute = spec.absolute_tolerance.value_or(expected.relative * median_magnitude(data, *array.view));
+  const double magnitude = median_magnitude(data, *array.view);
+  expected.relative = spec.tolerance ? *spec.tolerance : default_tolerance(*array.view, data, magnitude);
+  expected.absolute = spec.absolute_tolerance.value_or(expected.relative * magnitude);
 }
 
 void ArrayJudge::expect(std::string_view results) {
@@ -203,11 +226,17 @@ std::string ArrayJudge::describe_fault(const Array& array, cl_uint position) con
   const double expected = type.decode(wanted.data());
   if (is_unwritten(found.data(), type))
     return fmt::format("{} was never written, and should be {}", name, text_of_part(wanted, type));
-  const bool is_close = !type.is_integer() && std::abs(actual - expected) < 100 * type.tolerance * std::abs(expected);
-  return fmt::format("{} is {}, not {}{}", name, text_of_part(found, type), text_of_part(wanted, type),
-                     std::isnan(actual) ? " (a read outside a buffer gives NaN)"
-                     : is_close         ? " (if that is rounding, raise its tolerance)"
-                                        : "");
+  Operands::Scalar initial{};
+  if (array.initial() != nullptr) queue_.enqueueReadBuffer(array.initial, CL_TRUE, offset, bytes, initial.data());
+  const char* hint = "";
+  if (array.initial() != nullptr && found == initial) {
+    hint = " (it has not changed)";
+  } else if (std::isnan(actual)) {
+    hint = " (a read outside a buffer, or of unwritten scratch, gives NaN)";
+  } else if (!type.is_integer() && std::abs(actual - expected) < 100 * type.tolerance * std::abs(expected)) {
+    hint = " (if that is rounding, raise its tolerance)";
+  }
+  return fmt::format("{} is {}, not {}{}", name, text_of_part(found, type), text_of_part(wanted, type), hint);
 }
 
 void ArrayJudge::check_outputs(Scalars /*scalars*/) {

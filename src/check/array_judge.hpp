@@ -47,6 +47,7 @@ class ArrayJudge : public Judge {
 
   [[nodiscard]] const ArraySpec& spec_of(const Array& array) const;
   [[nodiscard]] bool is_told(const Array& array) const { return array.view->output && !spec_of(array).expected; }
+  [[nodiscard]] double default_tolerance(const View& view, std::string_view data, double magnitude) const;
   void expect(const Array& array, std::string_view data);
   /// Throws Rejection for a write into the guards.
   Faults compare(const Array& array, const Expectation& expected);

@@ -13,9 +13,7 @@ constexpr std::size_t kMostStandIns = 16;
 
 std::string results_of(Testbed& testbed, const Testbed::Run& run) {
   ArrayJudge& judge = *testbed.array_judge();
-  judge.restore(Judge::Scalars::plain);
-  run(testbed.operands());
-  testbed.queue().finish();
+  testbed.run_afresh(testbed.operands(), Judge::Scalars::plain, run);
   return judge.results(testbed.instance().operation().reference ? ArrayJudge::Trust::given
                                                                 : ArrayJudge::Trust::assumed);
 }
@@ -41,16 +39,14 @@ void consult(Testbed& testbed, Prober& prober, const Config& config, double max_
   if (pace.refusal) throw Rejection(db::Outcome::exceeds_limits, *pace.refusal);
   if (foresee) foresee(pace.seconds);
   const Plan plan(workbench, instance, built, pace.cut);
-  ScratchPool scratch(workbench.context(), 0);
   const double start = now();
-  const std::string results = results_of(testbed, [&](const Operands& operands) {
-    plan.enqueue(operands, {.queue = testbed.queue()(), .scratch = &scratch});
-  });
+  const std::string results = results_of(testbed, testbed.run_of(plan));
   if (now() - start > kWorthCachingSeconds && results.size() <= kMostCachedBytes) workbench.cache().put(key, results);
   testbed.array_judge()->expect(results);
 }
 
-std::optional<Config> consult_any_reference(Testbed& testbed, Prober& prober, double max_launch) {
+std::optional<Config> consult_any_reference(Testbed& testbed, Prober& prober, double max_launch,
+                                            const std::function<void(double)>& foresee) {
   const Instance& instance = testbed.instance();
   const Operation& operation = instance.operation();
   if (!operation.needs_reference_run()) return std::nullopt;
@@ -59,7 +55,7 @@ std::optional<Config> consult_any_reference(Testbed& testbed, Prober& prober, do
   for (const Config& config : operation.reference ? std::vector{defaults_of(*operation.reference, instance, device)}
                                                   : first_valid_configs(instance, device, kMostStandIns)) {
     try {
-      consult(testbed, prober, config, max_launch);
+      consult(testbed, prober, config, max_launch, foresee);
       return config;
     } catch (const Rejection& rejection) {
       if (!first_fault) first_fault = rejection.what();

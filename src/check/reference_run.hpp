@@ -18,7 +18,8 @@ void consult(Testbed& testbed, Prober& prober, const Config& config, double max_
 
 /// Consults the spec's reference, or else the first config that can stand in for one, and returns that config. Does
 /// nothing where there is no need. Throws Error.
-std::optional<Config> consult_any_reference(Testbed& testbed, Prober& prober, double max_launch);
+std::optional<Config> consult_any_reference(Testbed& testbed, Prober& prober, double max_launch,
+                                            const std::function<void(double)>& foresee = {});
 
 /// What a single kernel's results are compared with, in words; `stand_in` is for a spec that lacks a reference.
 std::string describe_reference(const Instance& instance, const DeviceInfo& device,

@@ -6,6 +6,9 @@
 
 #include "src/check/reference_run.hpp"
 #include "src/launch/rejection.hpp"
+#include "src/spec/pruning.hpp"
+#include "src/support/fail.hpp"
+#include "src/support/log.hpp"
 #include "src/support/os.hpp"
 #include "src/support/text.hpp"
 
@@ -17,6 +20,7 @@ constexpr std::string_view kPassed = "passed";
 constexpr std::string_view kUnderWay = "under way in ";
 // One death may have been a plain kill.
 constexpr std::int64_t kDeathsToBan = 2;
+constexpr double kLongestReferenceForLent = 2;
 
 std::int64_t deaths_by_mark(std::string_view mark) {
   const std::vector<std::string_view> words = split(mark.substr(kUnderWay.size()), ' ');
@@ -30,18 +34,26 @@ Instance sample_of(const Instance& instance, const Config& config, const DeviceI
   const bool has_fixed_results = std::ranges::any_of(operation.buffers, [](const BufferSpec& buffer) {
     return buffer.array->expected && !buffer.array->expected->file.empty();
   });
-  return has_fixed_results ? instance : instance.small_problem();
+  if (has_fixed_results) return instance;
+  // A tile that divides the small size leaves the same remainder as in the whole problem.
+  Sizes sizes = instance.small_problem().sizes();
+  for (std::size_t size = 0; size < operation.size_count; ++size) sizes[size] += instance.sizes()[size] % sizes[size];
+  const Instance sample = instance.resized(sizes);
+  const Scope scope(config, sample, device);
+  return scope(config.variant->applies).truthy() && !find_objection(scope) ? sample : instance;
 }
 
-void run_small_problem(Workbench& workbench, const Instance& small, const BuiltConfig& built, double max_launch) {
+void run_small_problem(Workbench& workbench, const Instance& small, const BuiltConfig& built, double max_launch,
+                       Doubt doubt) {
   Testbed testbed(workbench, workbench.make_queue(), small);
   Prober prober(workbench);
   prober.share(testbed.arrays());
-  consult_any_reference(testbed, prober, max_launch);
+  consult_any_reference(testbed, prober, max_launch, [&](double seconds) {
+    if (doubt == Doubt::lent && seconds > kLongestReferenceForLent)
+      fail("the reference would take {}, and the spec needs a smaller `small`", format_duration(seconds));
+  });
   const Plan plan(workbench, small, built, prober.cut(small, built, max_launch, std::nullopt));
-  ScratchPool scratch(workbench.context(), 0);
-  testbed.check_all(
-      [&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed.queue()(), .scratch = &scratch}); });
+  testbed.check_all(testbed.run_of(plan));
 }
 
 bool still_works(const Workbench& workbench) try {
@@ -56,7 +68,7 @@ bool still_works(const Workbench& workbench) try {
 }  // namespace
 
 std::optional<std::string> self_check(Workbench& workbench, const Instance& instance, const Config& config,
-                                      double max_launch) {
+                                      double max_launch, Doubt doubt) {
   const db::Setting& setting = workbench.info().setting;
   const Scope scope(config, instance, workbench.info());
   const Instance sample = sample_of(instance, config, workbench.info());
@@ -76,7 +88,8 @@ std::optional<std::string> self_check(Workbench& workbench, const Instance& inst
   try {
     // A single kernel may have its sizes compiled in.
     const Instance& built_for = instance.operation().is_product ? instance : sample;
-    run_small_problem(workbench, sample, workbench.build(config, built_for, Workbench::Binaries::cached), max_launch);
+    run_small_problem(workbench, sample, workbench.build(config, built_for, Workbench::Binaries::cached), max_launch,
+                      doubt);
   } catch (const Rejection& rejection) {
     const std::string verdict = fmt::format("its self-check failed: {}", rejection.what());
     // A compiler may only have been short of memory.
@@ -84,8 +97,11 @@ std::optional<std::string> self_check(Workbench& workbench, const Instance& inst
     return verdict;
   } catch (const std::exception& error) {
     // The driver may only have been short of memory. A kernel that faults takes the context with it, which is a death.
-    if (still_works(workbench)) cache.remove(key);
-    return "its self-check could not run: " + describe(error);
+    const bool survived = still_works(workbench);
+    if (survived) cache.remove(key);
+    if (doubt == Doubt::unproven || !survived) return "its self-check could not run: " + describe(error);
+    log::info(fmt::format("not checking {} on these sizes: {}", to_string(config), describe(error)));
+    return std::nullopt;
   }
   cache.remove(key);
   cache.put(pass_key, kPassed);

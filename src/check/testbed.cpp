@@ -3,17 +3,22 @@
 #include <algorithm>
 
 #include "src/check/product_judge.hpp"
+#include "src/launch/rejection.hpp"
 #include "src/support/numbers.hpp"
 #include "src/support/text.hpp"
 
 namespace clhone {
 
 Testbed::Testbed(Workbench& workbench, cl::CommandQueue queue, Instance instance, std::uint64_t seed)
-    : workbench_(workbench), queue_(std::move(queue)), instance_(std::move(instance)) {
+    : workbench_(workbench),
+      queue_(std::move(queue)),
+      instance_(std::move(instance)),
+      scratch_(workbench.context(), workbench.scratch().cap_bytes()) {
   if (instance_.operation().is_product) {
     judge_ = std::make_unique<ProductJudge>(workbench, queue_, instance_, seed);
     return;
   }
+  scratch_.use_guards(workbench.info().max_allocation);
   auto judge = std::make_unique<ArrayJudge>(workbench, queue_, instance_);
   array_judge_ = judge.get();
   judge_ = std::move(judge);
@@ -40,13 +45,23 @@ double Testbed::check(Judge::Scalars scalars, const Run& run) {
   return rotation_ ? check_with(rotation_->next(judge_->operands(scalars)), scalars, run) : seconds;
 }
 
-double Testbed::check_with(const Operands& operands, Judge::Scalars scalars, const Run& run) {
+double Testbed::run_afresh(const Operands& operands, Judge::Scalars scalars, const Run& run) {
   judge_->restore(scalars);
+  scratch_.poison(queue_);
   queue_.finish();
   const double start = now();
   run(operands);
   queue_.finish();
   const double seconds = now() - start;
+  if (const auto scratch = scratch_.find_overrun(queue_)) {
+    throw Rejection(db::Outcome::out_of_bounds,
+                    "it wrote outside " + instance_.operation().variants.front().scratch.at(*scratch).name);
+  }
+  return seconds;
+}
+
+double Testbed::check_with(const Operands& operands, Judge::Scalars scalars, const Run& run) {
+  const double seconds = run_afresh(operands, scalars, run);
   judge_->check_outputs(scalars);
   return seconds;
 }

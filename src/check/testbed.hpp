@@ -7,6 +7,7 @@
 
 #include "src/check/array_judge.hpp"
 #include "src/check/rotation.hpp"
+#include "src/launch/plan.hpp"
 
 namespace clhone {
 
@@ -32,6 +33,15 @@ class Testbed {
   [[nodiscard]] std::shared_ptr<const SampleArrays> arrays() const {
     return array_judge_ != nullptr ? array_judge_->arrays() : nullptr;
   }
+
+  /// On the testbed's queue and scratch. A single kernel's scratch is poisoned before each check, and guarded.
+  [[nodiscard]] Submission submission() { return {.queue = queue_(), .scratch = &scratch_}; }
+  /// The plan must outlive it.
+  [[nodiscard]] Run run_of(const Plan& plan) {
+    return [this, &plan](const Operands& operands) { plan.enqueue(operands, submission()); };
+  }
+  /// Restores the outputs, runs once, and returns the seconds that took. Throws Rejection for a write beside scratch.
+  double run_afresh(const Operands& operands, Judge::Scalars scalars, const Run& run);
 
   /// From now on `next_operands` moves through copies of the inputs, and each check also runs on one of those.
   void make_cold() { rotation_.emplace(workbench_, queue_, instance_, operands()); }
@@ -59,6 +69,7 @@ class Testbed {
   Workbench& workbench_;
   cl::CommandQueue queue_;
   const Instance instance_;
+  ScratchPool scratch_;
   std::unique_ptr<Judge> judge_;
   ArrayJudge* array_judge_ = nullptr;
   std::optional<Rotation> rotation_;

@@ -29,6 +29,8 @@ class Stopwatch {
       : workbench_(workbench), scratch_(workbench.context(), workbench.scratch().cap_bytes()) {}
 
   const cl::CommandQueue& queue();
+  /// A kernel that writes a little beyond its scratch then harms nothing.
+  void guard_scratch() { scratch_.use_guards(workbench_.info().max_allocation); }
   /// The shortest of up to `runs` times; a run under `enough` is the last.
   double time_of(const Plan& plan, const Operands& operands, int runs, double enough);
 

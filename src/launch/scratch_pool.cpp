@@ -122,6 +122,7 @@ ScratchPool::Loan ScratchPool::borrow(std::span<const std::int64_t> bytes, cl_co
   if (status < CL_COMPLETE) arena->drop_kept_zero();
   // Waiting for a command that failed would fail this call too.
   if (status <= CL_COMPLETE) arena->last_use = cl::Event();
+  if (max_guarded_bytes_ > 0) grow_guarded(*arena, bytes, cl::CommandQueue(queue, true));
   grow(*arena, bytes);
   if (arena->unmarked_user() != (in_order ? queue : nullptr))
     arena->unmarked_user = in_order ? cl::CommandQueue(queue, true) : cl::CommandQueue();

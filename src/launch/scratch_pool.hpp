@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,7 @@ class ScratchPool {
       cl::Buffer buffer;
       std::int64_t bytes = 0;
       std::uint64_t serial = 0;
+      cl::Buffer guarded{};  ///< What `buffer` is the middle of, if anything.
     };
 
     std::vector<Slot> slots;
@@ -85,15 +87,28 @@ class ScratchPool {
   /// For a caller that no other thread is beside.
   [[nodiscard]] std::int64_t held_bytes() const;
 
+  // For a pool that one thread tests a single kernel with.
+
+  /// From now on each buffer is just as large as asked for, and lies between guard regions where there is room.
+  void use_guards(std::int64_t max_allocation) { max_guarded_bytes_ = max_allocation; }
+  /// Fills the guarded buffers with the next of several patterns, so that no run gains from what an earlier one left.
+  void poison(const cl::CommandQueue& queue);
+  /// Which scratch, by its place in the variant, has had its guard regions written since then.
+  [[nodiscard]] std::optional<std::size_t> find_overrun(const cl::CommandQueue& queue) const;
+
  private:
   using Arenas = std::list<Arena>;
 
   Arenas::iterator choose(std::span<const std::int64_t> bytes, cl_command_queue in_order_queue, bool may_queue);
   void mark_last_uses();
   void grow(Arena& arena, std::span<const std::int64_t> bytes);
+  void grow_guarded(Arena& arena, std::span<const std::int64_t> bytes, const cl::CommandQueue& queue) const;
+  void poison(const Arena::Slot& slot, const cl::CommandQueue& queue) const;
 
   cl::Context context_;
   std::int64_t cap_bytes_;
+  std::int64_t max_guarded_bytes_ = 0;
+  std::size_t poisonings_ = 0;
   std::mutex mutex_;
   Arenas arenas_;  ///< The one lent longest ago first.
 };

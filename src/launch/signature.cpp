@@ -44,6 +44,21 @@ void require_argument(const Step& step, const cl::Kernel& kernel, cl_uint positi
   if (taken != nullptr && !can_pass(given, *taken, kind == "a scalar")) refuse(taken->name, given.name);
 }
 
+/// A reference takes the same arguments, so no check would show that two of one type have changed places.
+void require_order(const Step& step, const cl::Kernel& kernel) {
+  std::vector<std::string> names(step.arguments.size());
+  for (cl_uint i = 0; i < names.size(); ++i) names[i] = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string& passed = step.arguments[i].name;
+    if (passed == names[i] || std::ranges::count(names, passed) == 0 ||
+        std::ranges::count(step.arguments, names[i], &Argument::name) == 0) {
+      continue;
+    }
+    fail("{}: argument {} of {} is {}, but the spec passes {}; put [arguments] in the kernel's order: {}", step.origin,
+         i + 1, step.kernel, names[i], passed, fmt::join(names, ", "));
+  }
+}
+
 }  // namespace
 
 void require_signature(const Step& step, const Program& program, const Scope& scope) {
@@ -61,6 +76,7 @@ void require_signature(const Step& step, const Program& program, const Scope& sc
          step.kernel, count, names.size(), fmt::join(names, ", "));
   }
   try {
+    if (!step.lists_arguments) require_order(step, kernel);
     for (cl_uint position = 0; position < count; ++position) require_argument(step, kernel, position, scope);
   } catch (const cl::Error& error) {
     // A program that was loaded from its binary need not say.

@@ -57,6 +57,7 @@ void StepProber::share(std::shared_ptr<const SampleArrays> arrays) {
 
 const SampleArrays& StepProber::restored_arrays(const Instance& instance) {
   std::shared_ptr<const SampleArrays>& arrays = arrays_[instance.sizes()];
+  stopwatch_.guard_scratch();
   if (!arrays) arrays = std::make_shared<const SampleArrays>(workbench_, instance);
   arrays->restore(stopwatch_.queue());
   return *arrays;

@@ -7,6 +7,7 @@
 #include "src/launch/rejection.hpp"
 #include "src/lookup/miss_record.hpp"
 #include "src/runtime/blas.hpp"
+#include "src/spec/pruning.hpp"
 #include "src/support/fail.hpp"
 #include "src/support/files.hpp"
 #include "src/support/log.hpp"
@@ -45,6 +46,13 @@ bool needs_scratch_unsplit(const Config& config, const Instance& instance, const
   return !scope.fallback_name().empty() || std::ranges::any_of(config.variant->scratch, [&](const Scratch& scratch) {
     return scope.bytes_of(scratch) > 0;
   });
+}
+
+/// A user's kernel may be right only for sizes that its tile divides. The untuned config has no safer one behind it.
+bool is_lent_in_doubt(const Prospect& prospect, const Instance& instance, const DeviceInfo& device) {
+  const Operation& operation = instance.operation();
+  return !operation.is_product && !operation.suits_any_size && prospect.match == Match::shape &&
+         prospect.config != untuned_config(instance, device);
 }
 
 Choice choice_of(const Prospect& chosen, const Instance& instance, const DeviceInfo& device,
@@ -119,7 +127,12 @@ const Prospect* Engine::choose(Shortlist& shortlist, const Instance& instance, c
         prospect.stale || (prospect.match == Match::defaults && prospect.config.variant->needs_self_check());
     std::optional<std::string> fault;
     try {
-      if (is_unproven) fault = self_check(workbench_, instance, prospect.config, max_launch_);
+      if (is_unproven) {
+        fault = self_check(workbench_, instance, prospect.config, max_launch_, Doubt::unproven);
+      } else if (is_lent_in_doubt(prospect, instance, workbench_.info())) {
+        fault = self_check(workbench_, instance, prospect.config, max_launch_, Doubt::lent);
+        if (fault) log::warning(fmt::format("not using {}, for these sizes: {}", name, *fault));
+      }
       if (!fault) adopt(prospect);
     } catch (const Rejection& rejection) {
       fault = rejection.what();

@@ -19,7 +19,9 @@ double uniform_at(std::uint64_t index) {
 
 void fill_at_random(const Contents& contents, std::span<const Value> known, const View& view, std::byte* target) {
   const ElementType& type = *view.type;
-  std::array<double, 2> ends = type.is_integer() ? std::array{0.0, 100.0} : std::array{-1.0, 1.0};
+  // Bytes are pixels or bins as a rule, and wider integers may be counts that a kernel loops over.
+  const double most = type.part_bytes() == 1 && !type.is_signed ? 255 : 100;
+  std::array<double, 2> ends = type.is_integer() ? std::array{0.0, most} : std::array{-1.0, 1.0};
   for (std::size_t i = 0; i < contents.range.size(); ++i) {
     ends.at(i) = with_value_of(contents.range[i], known, [&](const Value& end) {
       type.store_part(end, target);

@@ -53,6 +53,7 @@ struct Step {
   bool splits = false;             ///< Its groups may run in several launches.
   std::optional<std::size_t> split_axis;  ///< Unset: whichever suits the grid.
   bool split_is_claimed = false;          ///< The spec says so, though the source could tell a piece from the whole.
+  bool lists_arguments = false;           ///< Otherwise it passes all of the spec's, in order.
   std::string origin;                     ///< Its file and line.
 };
 
@@ -179,6 +180,7 @@ struct Operation {
   std::vector<std::size_t> shorthand;  ///< The sizes of "64x64x64"; the others default to 1.
   std::optional<Sizes> default_sizes;  ///< Then a problem need give none.
   std::optional<Sizes> small_sizes;    ///< Of a problem that is quick to run; 0 for a size that may not shrink.
+  bool suits_any_size = false;         ///< A single kernel's config that is right for one problem is right for all.
   std::optional<std::size_t> reduction;
   std::vector<Trait> traits;
   std::vector<Rewrite> rewrites;  ///< Applied in order.

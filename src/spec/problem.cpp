@@ -103,6 +103,7 @@ Problem::Problem(const Operation& of) : operation(&of) {
 Problem parse_problem(std::string_view word, Catalog& catalog) {
   if (word.size() > kMaxProblemBytes) fail("a problem may be {} characters long at most", kMaxProblemBytes);
   try {
+    if (lower_case(trimmed(word)).ends_with(".cl")) fail("a kernel needs a spec, which 'clhone init' drafts");
     const bool is_file_alone = Catalog::names_a_file(trimmed(word));
     const std::size_t colon = is_file_alone ? word.size() : word.rfind(':');
     if (colon == std::string_view::npos) {

@@ -16,17 +16,37 @@ namespace {
 constexpr std::string_view kSplitPrelude =
     "#define get_group_id(axis) (get_group_id(axis) + get_global_offset(axis) / get_local_size(axis))\n";
 
-bool can_tell_pieces(const std::string& source) {
+/// Through a function that describes the launch, a name that is pasted together, or a vendor's own registers.
+bool can_tell_pieces(const std::string& text) {
   return std::ranges::any_of(
-      std::array{"get_global_size", "get_num_groups", "get_global_offset", "get_global_linear_id"},
-      [&](const char* function) { return source.find(function) != std::string::npos; });
+      std::array{"get_global_size", "get_num_groups", "get_global_offset", "get_global_linear_id", "get_##", "get_ ##",
+                 "get_global_##", "get_global_ ##", "ctaid", "__builtin_amdgcn_workgroup_id", "__builtin_amdgcn_grid"},
+      [&](const char* word) { return text.find(word) != std::string::npos; });
+}
+
+/// All that may reach the compiler as a macro's value.
+std::string text_of_macros(const Variant& variant) {
+  std::string text;
+  for (const Parameter& parameter : variant.parameters) text += parameter.values.text();
+  for (const Variable& variable : variant.variables) text += variable.expression.text();
+  for (const NamedExpression& define : variant.defines) text += define.expression.text();
+  for (const Expression& option : variant.options) text += option.text();
+  return text;
+}
+
+Names compiled_parameters(const Variant& variant) {
+  Names names;
+  for (const Parameter& parameter : variant.parameters) {
+    if (!parameter.launch_only) names.push_back(parameter.name);
+  }
+  return names;
 }
 
 /// In TOML a key belongs to the table above it, which is easy to miss.
 void refuse_misplaced_keys(const SpecEntry& spec) {
   for (const SpecEntry& entry : spec.members()) {
     for (const SpecEntry& table : entry.is_array() ? entry.elements() : std::vector{entry}) {
-      for (const char* key : {"constraints", "applies", "local_bytes"}) {
+      for (const char* key : {"constraints", "applies", "local_bytes", "any_size"}) {
         if (table.is_table() && table[key]) table[key].complain("must come before the file's first [table]");
       }
     }
@@ -70,7 +90,7 @@ class SingleKernelReader {
     arguments_ = read_kernel_arguments(spec_["arguments"], reader_, operation_, variant);
     const bool is_space_alone = spec_["source"].is_flag() && !spec_["source"].flag();
     if (is_space_alone) operation_.obstacle = spec_["source"].origin() + ": the spec has no source";
-    const std::string source = is_space_alone ? "" : read_source(spec_["source"]);
+    const std::string source = is_space_alone ? "" : read_source(spec_["source"], compiled_parameters(variant));
     if (spec_["steps"].is_table()) spec_["steps"].complain("must be written [[steps]], once for each launch");
     read_launches(spec_["steps"].elements(), source, variant);
     if (!is_space_alone) {
@@ -99,11 +119,11 @@ class SingleKernelReader {
     }
   }
 
-  [[nodiscard]] std::string read_source(const SpecEntry& entry) const {
+  [[nodiscard]] std::string read_source(const SpecEntry& entry, const Names& tuned = {}) const {
     const std::filesystem::path source =
         entry ? file_.parent_path() / path_from(entry.text()) : std::filesystem::path(file_).replace_extension(".cl");
     try {
-      return files_.source(source);
+      return files_.source(source, tuned);
     } catch (const Error& error) {
       entry.complain(error.what());
     }
@@ -112,7 +132,7 @@ class SingleKernelReader {
   void read_launches(const std::vector<SpecEntry>& entries, const std::string& source, Variant& variant) {
     constexpr std::size_t most_steps = 256;
     spec_["steps"].limit_count(entries.size(), 0, most_steps);
-    const bool tells_pieces = can_tell_pieces(source);
+    const bool tells_pieces = can_tell_pieces(source) || can_tell_pieces(text_of_macros(variant));
     variant.steps.clear();
     for (const SpecEntry& entry : entries) variant.steps.push_back(read_step(entry, tells_pieces));
     variant.source = std::string(std::ranges::any_of(variant.steps, &Step::splits) ? kSplitPrelude : "") + source;
@@ -129,6 +149,7 @@ class SingleKernelReader {
               .groups = read_extents(entry["groups"]),
               .arguments = read_passed(entry["arguments"]),
               .global = read_extents(entry["global"]),
+              .lists_arguments = static_cast<bool>(entry["arguments"]),
               .origin = entry["kernel"].origin()};
     const std::size_t axes = step.global.size() + step.groups.size();
     entry[entry["groups"] ? "groups" : "global"].limit_count(axes, 1, kMaxAxes);
@@ -195,13 +216,14 @@ class SingleKernelReader {
 
 Operation read_single_kernel(const SpecFiles& files, const std::filesystem::path& file, const SpecEntry& spec) {
   spec.allow_only({"source", "name", "sizes", "small", "traits", "applies", "arguments", "parameters", "constraints",
-                   "local_bytes", "variables", "defines", "options", "flops", "steps", "reference"});
+                   "local_bytes", "variables", "defines", "options", "flops", "steps", "reference", "any_size"});
   refuse_misplaced_keys(spec);
   // The file's name has a dot, so it is never that of a built-in operation.
   Operation operation{.name = spec["name"] ? spec["name"].identifier() : text_of(file.filename()), .is_product = false};
   if (std::ranges::count(Catalog::built_in_names(), operation.name) != 0)
     spec["name"].complain("is a built-in operation's");
   read_kernel_sizes(spec, operation);
+  operation.suits_any_size = spec["any_size"].flag();
   read_traits(spec, operation);
   if (spec["flops"]) operation.flops = spec["flops"].expression(operation.names);
   read_buffer_arguments(spec["arguments"], std::filesystem::absolute(file).parent_path(), operation);

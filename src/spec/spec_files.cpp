@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "src/support/embedded.hpp"
 #include "src/support/fail.hpp"
@@ -22,6 +23,11 @@ std::optional<std::string_view> after_words(std::string_view line, std::initiali
     line.remove_prefix(word.size());
   }
   return line;
+}
+
+std::string_view first_word(std::string_view text) {
+  text = trimmed(text);
+  return text.substr(0, text.find_first_of(" \t/("));
 }
 
 /// Whether the next line starts inside a block comment.
@@ -58,7 +64,8 @@ std::string line_marker(const std::filesystem::path& file, int line) {
 /// Puts includes in place. It cannot tell which conditions hold, so it leaves those to the compiler.
 class SpecFiles::Expander {
  public:
-  explicit Expander(const SpecFiles& files) : files_(files) {}
+  Expander(const SpecFiles& files, std::span<const std::string> tuned)
+      : files_(files), tuned_(tuned.begin(), tuned.end()) {}
 
   std::string expand(const std::filesystem::path& file) && {
     append(file.lexically_normal(), files_.text(file));
@@ -80,13 +87,15 @@ class SpecFiles::Expander {
       in_comment = ends_in_comment(line, in_comment);
       if (after_words(code, {"#", "if"})) ++conditions_;
       if (after_words(code, {"#", "endif"})) --conditions_;
-      if (const auto rest = after_words(code, {"#", "include", "\""})) {
-        include((file.parent_path() / path_from(rest->substr(0, rest->find('"')))).lexically_normal(), number);
+      refuse_override(code, number);
+      if (const auto rest = after_words(code, {"#", "include"})) {
+        include(trimmed(*rest), number);
         result_ += in_comment ? line_marker(file, number) + "/*\n" : line_marker(file, number + 1);
       } else if (guard.empty() && after_words(code, {"#", "pragma", "once"})) {
         guard = "CLHONE_ONCE_" + hash_of(without_returns(content));
         result_ += fmt::format("#ifndef {0}\n#define {0}\n{1}", guard, line_marker(file, number + 1));
         ++conditions_;
+        ++onces_;
       } else {
         result_.append(line).push_back('\n');
       }
@@ -97,11 +106,28 @@ class SpecFiles::Expander {
     if (!guard.empty()) {
       result_ += "#endif\n";
       --conditions_;
+      --onces_;
     }
     open_.pop_back();
   }
 
-  void include(const std::filesystem::path& file, int line) {
+  /// Compilers let a `#define` win over `-D`.
+  void refuse_override(std::string_view code, int line) {
+    if (const auto rest = after_words(code, {"#", "undef"})) tuned_.erase(first_word(*rest));
+    const auto rest = after_words(code, {"#", "define"});
+    if (!rest || conditions_ > onces_ || !tuned_.contains(first_word(*rest))) return;
+    fail("{0}:{1}: this #define overrides the parameter {2}; put it under #ifndef {2}", text_of(open_.back()), line,
+         first_word(*rest));
+  }
+
+  /// None is left to the compiler, as neither a hash nor the test for splitting would see what it read.
+  void include(std::string_view operand, int line) {
+    if (!operand.starts_with('"') && !operand.starts_with('<')) {
+      result_ += "#error clhone cannot follow an include by macro; choose among the files with #if\n";
+      return;
+    }
+    const std::string_view name = operand.substr(1, operand.find_first_of("\">", 1) - 1);
+    const std::filesystem::path file = (open_.back().parent_path() / path_from(name)).lexically_normal();
     // Headers that include each other have guards, under which the second visit gives nothing.
     if (conditions_ > 0 && std::ranges::count(open_, file) != 0) return;
     std::string content;
@@ -116,9 +142,11 @@ class SpecFiles::Expander {
   }
 
   const SpecFiles& files_;
+  std::set<std::string_view> tuned_;
   std::string result_;
   std::vector<std::filesystem::path> open_;
   int conditions_ = 0;  ///< The `#if`s around the current line.
+  int onces_ = 0;       ///< Those of them that stand for `#pragma once`.
 };
 
 SpecFiles SpecFiles::with(const std::filesystem::path& file, std::string text) const {
@@ -140,7 +168,9 @@ std::string SpecFiles::text(const std::filesystem::path& file) const {
   return std::string(found->content);
 }
 
-std::string SpecFiles::source(const std::filesystem::path& file) const { return Expander(*this).expand(file); }
+std::string SpecFiles::source(const std::filesystem::path& file, std::span<const std::string> tuned) const {
+  return Expander(*this, tuned).expand(file);
+}
 
 std::vector<std::filesystem::path> SpecFiles::specs_beside(const std::filesystem::path& file) const {
   const std::filesystem::path folder = file.parent_path();

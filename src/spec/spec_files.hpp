@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,8 @@ class SpecFiles {
 
   [[nodiscard]] std::string text(const std::filesystem::path& file) const;
 
-  /// OpenCL source with each `#include "file"` replaced by that file.
-  [[nodiscard]] std::string source(const std::filesystem::path& file) const;
+  /// OpenCL source with each `#include` replaced by its file. It may not override the macros that are `tuned`.
+  [[nodiscard]] std::string source(const std::filesystem::path& file, std::span<const std::string> tuned = {}) const;
 
   /// The other .toml files in the folder of this one, in order of name.
   [[nodiscard]] std::vector<std::filesystem::path> specs_beside(const std::filesystem::path& file) const;

@@ -60,6 +60,56 @@ TEST_F(OwnChecking, ChecksAnInPlaceKernelOnRestoredInputsAgainstATrustedConfig) 
   EXPECT_THAT(outcomes(), ElementsAre(Pair("adds", "ok"), Pair("fast", "wrong_result")));
 }
 
+TEST_F(OwnChecking, RejectsWritesBesideScratchAndReadsOfItUnlessItIsZeroed) {
+  write_scale(*this, {"past_scratch", "before_scratch", "reads_scratch", "fast"});
+  tune_in_order();
+  EXPECT_THAT(outcomes(), ElementsAre(Pair("before_scratch", "out_of_bounds"), Pair("fast", "ok"),
+                                      Pair("past_scratch", "out_of_bounds"), Pair("reads_scratch", "wrong_result")));
+  EXPECT_EQ(message_of("past_scratch"), "it wrote outside calls");
+
+  write_scale(*this, {"reads_scratch"});
+  edit(*this, kScale, "scratch = 1", "scratch = 1, zeroed = true");
+  EXPECT_EQ(tune_in_order()["config"]["MODE"], "reads_scratch");
+}
+
+TEST_F(OwnChecking, RejectsAConfigThatSkipsAnUpdateSmallerThanTheTypesTolerance) {
+  write_scale(*this, {"fast", "rounds", "half_done"}, "");
+  edit(*this, kScale, "value = 2", "value = 2e-5");
+  edit(*this, kScale, "\"out\"", "\"inout\"");
+  edit(*this, "scale.cl", "y[i] = value", "y[i] += value");
+  tune_in_order();
+  EXPECT_THAT(outcomes(), ElementsAre(Pair("fast", "ok"), Pair("half_done", "wrong_result"), Pair("rounds", "ok")));
+  EXPECT_THAT(message_of("half_done"), HasSubstr("it has not changed"));
+
+  write_scale(*this, {"fast", "rounds"}, "");
+  edit(*this, kScale, "value = 2", "value = 1.00005");
+  edit(*this, "scale.cl", "value *= 1.000001f", "value = x[i]");
+  tune_in_order();
+  EXPECT_THAT(message_of("rounds"), Mentions("y[", ", not "));
+}
+
+TEST_F(OwnChecking, LendsAWinnerOnlyToSizesThatItIsRightFor) {
+  write_scale(*this, {"slow", "whole_tiles"});
+  edit(*this, kScale, "[arguments]", "small = { n = 64 }\n[arguments]");
+  ASSERT_EQ(tune_in_order()["config"]["MODE"], "whole_tiles");
+  EXPECT_EQ(query("scale.toml:2000")["config"]["MODE"], "whole_tiles");
+  const auto ragged = run_clhone({"query", "scale.toml:1003", "--format", "defines"});
+  EXPECT_EQ(ragged.out, "-DMODE=slow\n");
+  EXPECT_THAT(ragged.err, Mentions("not using", "whole_tiles", "y[104] was never written"));
+
+  edit(*this, kScale, "[arguments]", "any_size = true\n[arguments]");
+  EXPECT_EQ(query("scale.toml:1003")["config"]["MODE"], "whole_tiles");
+}
+
+TEST_F(OwnChecking, RefusesArgumentsOutOfTheKernelsOrderUnlessTheStepListsThem) {
+  write_scale(*this, {"fast"}, "");
+  edit(*this, "scale.cl", "global float* x, global float* y", "global float* y, global float* x");
+  EXPECT_THAT(run_clhone({"tune", kScale}).err, Mentions("argument 3 of scale is y", "n, factor, y, x, calls"));
+
+  edit(*this, kScale, "local  = 8", "local = 8\narguments = ['n', 'factor', 'y', 'x', 'calls']");
+  EXPECT_EQ(tune_in_order()["config"]["MODE"], "fast");
+}
+
 TEST_F(OwnChecking, RejectsTheFastestWhereEveryFifthLaunchIsWrong) {
   write_scale(*this, {"slow", "fifth_wrong"});
   EXPECT_EQ(tune_in_order()["config"]["MODE"], "slow");

@@ -31,7 +31,10 @@ kernel void scale(int n, float factor, global float* x, global float* y, global 
   if (MODE == rounds) value *= 1.000001f;
   if (MODE == all_nan) value = NAN;
   if (MODE == one_off && i == 777777) value += 1;
-  if (MODE == fifth_wrong && i == 0 && ++*calls % 5 == 0) value += 1;
+  // Scratch holds this before one check in five.
+  if (MODE == fifth_wrong && i == 0 && *calls == UINT_MAX) value += 1;
+  if (MODE == reads_scratch && i == 0) value += *calls;
+  if (MODE == whole_tiles && i >= n / 8 * 8) return;
   if (MODE == wrong_sign) value = fabs(value);
   if (MODE == flushes_tiny && fabs(value) < 1e-5f) value = 0;
   if (MODE == adds) value += y[i];
@@ -39,6 +42,8 @@ kernel void scale(int n, float factor, global float* x, global float* y, global 
   if (i > 0) return;
   if (MODE == past_end) y[n] = 0;
   if (MODE == before_start) y[-1] = 0;
+  if (MODE == past_scratch) calls[1] = 0;
+  if (MODE == before_scratch) calls[-1] = 0;
   if (MODE == into_input) x[0] = 7;
   if (MODE == far_out) y[1L << 58] = 0;
 }
@@ -50,7 +55,8 @@ kernel void plain(int n, float factor, global float* x, global float* y, global 
 
 constexpr const char* kScaleModes = R"(#pragma once
 enum { fast, slow, crawling, rounds, all_nan, one_off, wrong_sign, flushes_tiny, half_done, fifth_wrong, adds,
-       overreads, past_end, before_start, into_input, far_out, endless };
+       overreads, past_end, before_start, into_input, far_out, reads_scratch, past_scratch, before_scratch, whole_tiles,
+       endless };
 )";
 
 }  // namespace

@@ -123,9 +123,43 @@ TEST_F(OwnSpec, LeavesIncludesThatMayNotCountToTheCompiler) {
   EXPECT_THAT(variant().source, Mentions("int from_b;", "#error cannot read \"cuda.h\"", "/*\n#include \"old.h\"\n*/"));
 }
 
+TEST_F(OwnSpec, LeavesNoIncludeThatItHasNotReadToTheCompiler) {
+  write("a.h", "#define STRIDE get_global_size(0)\n");
+  write("scale.cl", "#include <a.h> // strides\n#include OTHER\n");
+  EXPECT_THAT(variant().source, AllOf(Mentions("#define STRIDE", "#error"), Not(HasSubstr("#include"))));
+  EXPECT_FALSE(variant().steps.at(0).splits);
+}
+
+TEST_F(OwnSpec, IsNotSplitWhereAMacroOrAVendorsRegisterCouldTellAPiece) {
+  EXPECT_TRUE(variant().steps.at(0).splits);
+  edit(*this, kScale, "[[steps]]", "[defines]\nCOUNT = \"'get_num_groups'\"\n[[steps]]");
+  EXPECT_FALSE(variant().steps.at(0).splits);
+  write_scale(*this, {"fast"});
+  for (const char* source : {"asm(\"mov.u32 %0, %%ctaid.x;\" : \"=r\"(group));", "#define ASK(what) get_##what(0)"}) {
+    write("scale.cl", source);
+    EXPECT_FALSE(variant().steps.at(0).splits) << source;
+  }
+}
+
+TEST_F(OwnSpec, RefusesASourceThatOverridesAParameter) {
+  write("modes.h", "#pragma once\n# define\tMODE fast\n");
+  EXPECT_THAT(error_of([] { variant(); }), Mentions("modes.h:2", "#ifndef MODE"));
+  for (const char* header :
+       {"#ifndef MODE\n#define MODE 1\n#endif", "#define MODES 1", "#undef MODE\n#define MODE 1"}) {
+    write("modes.h", header);
+    EXPECT_NO_THROW(variant()) << header;
+  }
+}
+
+TEST_F(OwnSpec, IsAskedForWhenAKernelIsGivenAsAProblem) {
+  Catalog catalog;
+  EXPECT_THAT(error_of([&] { parse_problem("scale.cl", catalog); }), Mentions("clhone init"));
+}
+
 TEST_F(OwnSpec, GivesRandomDataOverItsWholeRangeAndTheSameEachTime) {
   const auto dice = data_of<std::int16_t>("type = 'short', range = [-1, 'n // 250']");
   EXPECT_EQ(std::set(dice.begin(), dice.end()), (std::set<std::int16_t>{-1, 0, 1, 2, 3, 4}));
+  EXPECT_EQ(std::ranges::max(data_of<std::uint8_t>("type = 'uchar16'")), 255);
   const auto reals = data_of<double>("type = 'double'");
   EXPECT_NEAR(std::ranges::min(reals), -0.99, 0.01);
   EXPECT_NEAR(std::ranges::max(reals), 0.99, 0.01);

@@ -107,6 +107,14 @@ TEST_F(OwnSurvival, WarnsOfALaunchThatItCanNeitherSplitNorPredict) {
   EXPECT_THAT(outcome.err, Mentions("scale.toml:11", "unknown length", "`small`"));
 }
 
+TEST_F(OwnSurvival, WarnsOfAParameterThatHasNoEffect) {
+  write_scale(*this, {"fast"});
+  edit(*this, kScale, "[[steps]]", "TIEL = [1]\nGROUP = [8]\n[[steps]]");
+  edit(*this, kScale, "local  = 8", "local = 'GROUP'");
+  EXPECT_THAT(run_clhone({"tune", kScale}).err, AllOf(Mentions("scale.toml:10", "TIEL has no effect"),
+                                                      Not(HasSubstr("GROUP has")), Not(HasSubstr("MODE has"))));
+}
+
 TEST_F(OwnSurvival, AChangedHeaderOrOptionMakesRowsStaleAndTheyAreCheckedAgain) {
   use_layer();
   write_scale(*this, {"slow", "rounds"});

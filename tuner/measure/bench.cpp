@@ -28,9 +28,7 @@ BenchResult bench(Engine& engine, const Problem& problem, const BenchOptions& op
   Testbed testbed(engine.workbench(), engine.workbench().make_queue(), Instance(problem));
   const bool is_cold = options.data == Data::cold;
   if (is_cold) testbed.make_cold();
-  const Testbed::Run run = [&](const Operands& operands) {
-    engine.run(problem, operands, {.queue = testbed.queue()()});
-  };
+  const Testbed::Run run = [&](const Operands& operands) { engine.run(problem, operands, testbed.submission()); };
   BenchResult result;
   if (!problem.operation->is_product) {
     Prober prober(engine.workbench());

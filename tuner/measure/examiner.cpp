@@ -86,7 +86,7 @@ void Examiner::check_in_pieces(const Cut& cut) {
   if (!finer) return;
   const Plan plan(workbench_, *instance_, built_, *finer);
   try {
-    testbed_->check_plain([&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed_->queue()()}); });
+    testbed_->check_plain(testbed_->run_of(plan));
   } catch (const Rejection& rejection) {
     throw Rejection(rejection.outcome(), fmt::format("when it is split as its spec allows, {}", rejection.what()));
   }
@@ -159,7 +159,7 @@ Result Examiner::measure(const Turn& turn) {
 
   announce_(Stage::running, 20 * pace.seconds);
   const Plan plan(workbench_, *instance_, built_, pace.cut);
-  const Testbed::Run run = [&](const Operands& operands) { plan.enqueue(operands, {.queue = testbed_->queue()()}); };
+  const Testbed::Run run = testbed_->run_of(plan);
   double seconds = 0;
   try {
     if (!has_reference) {
