@@ -21,6 +21,15 @@ std::string gist_of(std::string_view log) {
   return std::string(trimmed(log.substr(0, longest)));
 }
 
+/// Empty where the build failed before the driver had one.
+std::string build_log_of(const cl::Program& program, const Device& device) {
+  try {
+    return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle);
+  } catch (const cl::Error&) {
+    return {};
+  }
+}
+
 /// Throws Rejection.
 cl::Program built(cl::Program program, const Device& device, const std::string& options) {
   cl_device_id handle = device.handle();
@@ -28,7 +37,7 @@ cl::Program built(cl::Program program, const Device& device, const std::string& 
   // Without -w, some drivers print their warnings on the application's stderr.
   const cl_int status = clBuildProgram(program(), 1, &handle, (options + " -w").c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return program;
-  const std::string gist = gist_of(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle));
+  const std::string gist = gist_of(build_log_of(program, device));
   throw Rejection(db::Outcome::build_failed, gist.empty() ? describe(cl::Error(status, "clBuildProgram")) : gist);
 }
 

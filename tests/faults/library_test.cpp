@@ -98,6 +98,21 @@ TEST_F(FailingGemm, ColdAndWhole) { sweep_cold({.max_launch = std::chrono::secon
 TEST_F(FailingGemm, ColdAndInSlices) { sweep_cold(in_slices(), Cache::filled, 30); }
 TEST_F(FailingGemm, ColdAndBuiltFromSource) { sweep_cold({}, Cache::empty, 12); }
 
+TEST_F(FailingGemm, InABuildNamesThatCallThoughThereIsNoLog) {
+  int failed_builds = 0;
+  sweep([&] {
+    under_fault([&] {
+      try {
+        const Program program(context, device, "kernel void zero(global int* x) { *x = 0; }", "", nullptr);
+      } catch (const std::exception& error) {
+        if (describe(error).starts_with("clBuildProgram")) ++failed_builds;
+        throw Error(describe(error));
+      }
+    });
+  });
+  EXPECT_EQ(failed_builds, 1);
+}
+
 TEST_F(FailingGemm, WarmAndWhole) { sweep_warm({.max_launch = std::chrono::seconds(0)}, 0, true); }
 
 TEST_F(FailingGemm, WarmAndInSlices) {

@@ -5,7 +5,7 @@
 
 #include "clhone/error.hpp"
 #include "src/support/numbers.hpp"
-#include "src/support/os.hpp"
+#include "tests/layer/settings.hpp"
 
 namespace clhone::test {
 namespace {
@@ -52,9 +52,11 @@ void Sweep::sweep(const std::function<void()>& scenario, long samples) {
   scenario();
   const long calls = calls_made_;
   ASSERT_GT(calls, 0);
-  const long step = os::environment("CLHONE_TEST_EVERY_CALL") ? 1 : ceil_div(calls, samples);
+  const std::optional<long> first = layer::number_setting<long>("CLHONE_TEST_EVERY_CALL_FROM");
+  const long step = first ? 1 : ceil_div(calls, samples);
   long faults = 0;
-  for (failing_call_ = ceil_div(step, 2); failing_call_ <= calls && !HasFailure(); failing_call_ += step) {
+  for (failing_call_ = first.value_or(ceil_div(step, 2)); failing_call_ <= calls && !HasFailure();
+       failing_call_ += step) {
     SCOPED_TRACE(fmt::format("with call {} of {} failing", failing_call_, calls));
     scenario();
     if (calls_made_ >= failing_call_) ++faults;

@@ -13,7 +13,7 @@ class Sweep : public UnderLayer {
   void SetUp() override;
 
   /// The scenario calls `under_fault` once. Of a slow one only `samples` runs are made, evenly spread, unless
-  /// CLHONE_TEST_EVERY_CALL is set. It stops at the first run that fails the test.
+  /// CLHONE_TEST_EVERY_CALL_FROM is set. It stops at the first run that fails the test.
   void sweep(const std::function<void()>& scenario, long samples = kEveryCall);
   /// The same, and each run must release every OpenCL object that it has made.
   void sweep_for_leaks(const std::function<void()>& scenario, long samples = kEveryCall);

@@ -158,17 +158,20 @@ class Soak : public OnDevice {
     }
   }
 
-  void keep_tuning() {
+  void keep_tuning(const char* type) {
     if (tuner && tuner->is_running()) return;
     if (tuner) {
       const Outcome outcome = tuner->wait();
       EXPECT_EQ(outcome.status, 0) << outcome;
     }
-    tuner.emplace(clhone_path(), Arguments{"tune", "gemm:50x20x600", "gemv:130x257", "gemm:12x20x9,batch=5",
-                                           "gemm:35x67x19", "--budget", "60s", "--workers", "1"});
+    Arguments arguments{"tune", "--budget", fmt::format("{}s", soak_seconds / kRounds), "--workers", "1"};
+    for (const char* problem : {"gemm:50x20x600", "gemv:130x257", "gemm:12x20x9,batch=5", "gemm:35x67x19"}) {
+      arguments.push_back(fmt::format("{},type={}", problem, type));
+    }
+    tuner.emplace(clhone_path(), arguments);
   }
 
-  void run_round(const Options& options, double end) {
+  void run_round(const Options& options, const char* tuned_type, double end) {
     HostRuntime host(context(), device.handle(), {.runtime = options});
     const auto goes_on = [&] { return now() < end && !HasFailure(); };
     std::vector<std::jthread> threads;
@@ -183,7 +186,7 @@ class Soak : public OnDevice {
       });
     }
     while (goes_on()) {
-      keep_tuning();
+      keep_tuning(tuned_type);
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
   }
@@ -206,7 +209,9 @@ TEST_F(Soak, ResultsAreRightAndMemoryIsFlatWhileATunerWrites) {
   for (std::ptrdiff_t round = 1; round <= kRounds && !HasFailure(); ++round) {
     // Every other runtime cuts its calls into the smallest slices, and so lends scratch.
     const std::chrono::nanoseconds max_launch(round % 2 == 0 ? 1 : 100'000'000);
-    run_round({.max_launch = max_launch}, start + soak_seconds * static_cast<double>(round) / kRounds);
+    // A driver keeps memory for each kernel that it has built, so the callers get new winners only in the first third.
+    const char* tuned_type = round <= kRounds / 3 ? "f32" : "f64";
+    run_round({.max_launch = max_launch}, tuned_type, start + soak_seconds * static_cast<double>(round) / kRounds);
     memory.push_back(resident_mebibytes());
     fmt::print("{:5.0f} s {:6.1f} MiB {:4} trials", now() - start, memory.back(), stored_trials());
     for (std::size_t kind = 0; kind < kKinds; ++kind) fmt::print(", {} {}", calls[kind].load(), kKindNames[kind]);
@@ -215,7 +220,6 @@ TEST_F(Soak, ResultsAreRightAndMemoryIsFlatWhileATunerWrites) {
   }
   ASSERT_FALSE(HasFailure());
   EXPECT_GT(stored_trials(), 0);
-  // The driver's compiler takes its memory during the first quarter.
   const auto peak_of_quarter = [&](std::ptrdiff_t quarter) {
     return *std::max_element(memory.begin() + (quarter - 1) * kRounds / 4, memory.begin() + quarter * kRounds / 4);
   };
