@@ -49,8 +49,12 @@ void run_small_problem(Workbench& workbench, const Instance& small, const BuiltC
   Prober prober(workbench);
   prober.share(testbed.arrays());
   consult_any_reference(testbed, prober, max_launch, [&](double seconds) {
-    if (doubt == Doubt::lent && seconds > kLongestReferenceForLent)
+    if (doubt != Doubt::lent) return;
+    if (seconds > kLongestReferenceForLent)
       fail("the reference would take {}, and the spec needs a smaller `small`", format_duration(seconds));
+    const Operation& operation = small.operation();
+    if (seconds == 0 && !operation.small_sizes && operation.reference && workbench.info().may_have_watchdog)
+      fail("the reference can neither be split nor timed on a `small` problem, and might trip the watchdog");
   });
   const Plan plan(workbench, small, built, prober.cut(small, built, max_launch, std::nullopt));
   testbed.check_all(testbed.run_of(plan));

@@ -41,6 +41,7 @@ TEST_F(Launch, RunsOnTheCallersArgumentsWithTheSpecsScalarsUnlessTheyAreGiven) {
 }
 
 TEST_F(Launch, TakesTheSpecTheSourceAndItsHeadersFromMemoryAndFindsWhatWasTunedFromDisk) {
+  if (!device.info.is_cpu()) GTEST_SKIP() << "a GPU's compiler may remove the slow mode's delay";
   write_scale(*this, {"slow", "fast"});
   ASSERT_EQ(run_clhone({"tune", kScale}).status, 0);
   Options options;

@@ -107,6 +107,14 @@ TEST_F(OwnSurvival, WarnsOfALaunchThatItCanNeitherSplitNorPredict) {
   EXPECT_THAT(outcome.err, Mentions("scale.toml:11", "unknown length", "`small`"));
 }
 
+TEST_F(OwnSurvival, ALookupRunsNoReferenceThatItCanNeitherSplitNorPredict) {
+  fake_gpu();
+  write_scale(*this, {"slow", "fast"}, "[reference]\nkernel = 'plain'\nglobal = 'n'\nsplit = false\n");
+  ASSERT_EQ(tune_in_order()["config"]["MODE"], "fast");
+  EXPECT_THAT(run_clhone({"query", "scale.toml:2000", "--log-level", "info"}).err,
+              Mentions("not checking", "watchdog"));
+}
+
 TEST_F(OwnSurvival, WarnsOfAParameterThatHasNoEffect) {
   write_scale(*this, {"fast"});
   edit(*this, kScale, "[[steps]]", "TIEL = [1]\nGROUP = [8]\n[[steps]]");
