@@ -27,9 +27,11 @@ INLINE float from_next_lane(float own) {
 INLINE void sync_warp(void) { asm volatile("bar.warp.sync 0xFFFFFFFF;" ::: "memory"); }
 
 // Of 2, 4, 8 or 16 bytes, aligned. Where the source does not exist it is not read, and the target becomes zero.
-#define START_COPY(cache, bytes)                                                                            \
-  asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; cp.async." cache ".shared.global.L2::128B [%0], [%1], " bytes ", p; }" :: \
-                   "r"(ADDRESS_OF(target)), "l"(source), "r"((uint)exists)                                  \
+#define START_COPY(cache, bytes)                                                       \
+  asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; "                                \
+               "cp.async." cache ".shared.global.L2::128B [%0], [%1], " bytes ", p; }" \
+               :                                                                       \
+               : "r"(ADDRESS_OF(target)), "l"(source), "r"((uint)exists)               \
                : "memory")
 INLINE void start_copy(const int bytes, local void* target, global const void* source, bool exists) {
   if (bytes == 16) START_COPY("cg", "16");
@@ -46,7 +48,8 @@ INLINE void end_set_of_copies(void) { asm volatile("cp.async.commit_group;" ::: 
 #define MMA_WORDS 4
 INLINE void warp_multiply(double* sums, const double* rows, const double* column) {
 #if SM >= 90
-  asm("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7,%8,%9,%10,%11}, {%12,%13,%14,%15}, {%0,%1,%2,%3};"
+  asm("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 "
+      "{%0,%1,%2,%3}, {%4,%5,%6,%7,%8,%9,%10,%11}, {%12,%13,%14,%15}, {%0,%1,%2,%3};"
       : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
       : "d"(rows[0]), "d"(rows[1]), "d"(rows[2]), "d"(rows[3]), "d"(rows[4]), "d"(rows[5]), "d"(rows[6]), "d"(rows[7]),
         "d"(column[0]), "d"(column[1]), "d"(column[2]), "d"(column[3]));
@@ -98,8 +101,9 @@ INLINE void wait_at(uint name, uint items) { asm volatile("bar.sync %0, %1;" ::"
 INLINE void pass(uint name, uint items) { asm volatile("bar.arrive %0, %1;" ::"r"(name), "r"(items) : "memory"); }
 
 INLINE void start_bulk_copy(local uint4* target, global const uint4* source, uint bytes, local Signal* done) {
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(ADDRESS_OF(target)),
-               "l"(source), "r"(bytes), "r"(ADDRESS_OF(done))
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+               :
+               : "r"(ADDRESS_OF(target)), "l"(source), "r"(bytes), "r"(ADDRESS_OF(done))
                : "memory");
 }
 #endif
@@ -118,7 +122,8 @@ typedef struct {
 #define SET_FIELD(name, operands, value) \
   asm volatile(SM_90A "tensormap.replace.tile." name " [%0], " operands ";" ::"r"(ADDRESS_OF(draft)), value : "memory")
 #define SET_CONSTANT(name, operands, value) SET_FIELD(name ".shared::cta.b1024.b32", operands "%1", "n"(value))
-INLINE void write_map(global Map* map, local Map* draft, global const void* start, uint line, uint lines, long pitch_bytes) {
+INLINE void write_map(global Map* map, local Map* draft, global const void* start, uint line, uint lines,
+                      long pitch_bytes) {
   const uint lane = (uint)get_local_id(0) % 32;
   draft->words[lane] = 0;
   sync_warp();
@@ -136,24 +141,31 @@ INLINE void write_map(global Map* map, local Map* draft, global const void* star
     SET_CONSTANT("swizzle_mode", "", 3);  // 128 bytes
   }
   sync_warp();
-  asm volatile("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [%0], [%1], 128;" ::"l"(map),
-               "r"(ADDRESS_OF(draft))
+  asm volatile("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [%0], [%1], 128;"
+               :
+               : "l"(map), "r"(ADDRESS_OF(draft))
                : "memory");
-  asm volatile("{ .reg .b64 a; cvta.global.u64 a, %0; fence.proxy.tensormap::generic.acquire.gpu [a], 128; }" ::"l"(map) : "memory");
+  asm volatile("{ .reg .b64 a; cvta.global.u64 a, %0; fence.proxy.tensormap::generic.acquire.gpu [a], 128; }"
+               :
+               : "l"(map)
+               : "memory");
 }
 INLINE void start_box_copy(local uint4* target, global const Map* map, int2 along_and_across, local Signal* done) {
-  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(
-                   ADDRESS_OF(target)),
-               "l"(map), "r"(along_and_across.x), "r"(along_and_across.y), "r"(ADDRESS_OF(done))
+  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
+               :
+               : "r"(ADDRESS_OF(target)), "l"(map), "r"(along_and_across.x), "r"(along_and_across.y),
+                 "r"(ADDRESS_OF(done))
                : "memory");
 }
 
-// Describes a factor in local memory to wgmma. 
+// Describes a factor in local memory to wgmma.
 INLINE ulong factor_at(local const uint4* start, uint leading_bytes, uint stride_bytes, bool swizzled) {
   return upsample(stride_bytes / 16 | (uint)swizzled << 30, (ADDRESS_OF(start) & 0x3FFFF) / 16 | leading_bytes / 16 << 16);
 }
 
-INLINE ulong moved_on(ulong factor, uint runs_of_16_bytes) { return upsample((uint)(factor >> 32), (uint)factor + runs_of_16_bytes); }
+INLINE ulong moved_on(ulong factor, uint runs_of_16_bytes) {
+  return upsample((uint)(factor >> 32), (uint)factor + runs_of_16_bytes);
+}
 
 #define SUM_NAMES_16 "%0,%1,%2,%3,%4,%5,%6,%7"
 #define SUM_NAMES_32 SUM_NAMES_16 ",%8,%9,%10,%11,%12,%13,%14,%15"
@@ -198,7 +210,8 @@ INLINE void start_product_in_place(float* sums, bool adds, ulong left, ulong rig
 }
 INLINE void begin_set_of_products(void) { asm volatile(SM_90A "wgmma.fence.sync.aligned;" ::: "memory"); }
 INLINE void end_set_of_products(void) { asm volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory"); }
-#define AWAIT_ALL_PRODUCTS_BUT(newest_sets) asm volatile(SM_90A "wgmma.wait_group.sync.aligned %0;" ::"n"(newest_sets) : "memory")
+#define AWAIT_ALL_PRODUCTS_BUT(newest_sets) \
+  asm volatile(SM_90A "wgmma.wait_group.sync.aligned %0;" ::"n"(newest_sets) : "memory")
 
 // Keep the compiler from moving a register's uses across the begin or the wait of a set.
 INLINE uint pinned(uint word) {

@@ -34,7 +34,9 @@ typedef JOIN(WORD, RUN_WORDS) Run;
 INLINE uint swizzled(LIE, uint byte) { return byte ^ (along_k ? byte >> 2 & 64 : byte >> 3 & 96); }
 
 // Where unit `index` of a block is: x along the adjacent elements, and y across them.
-INLINE int2 place_of_unit(LIE, uint index) { return (int2)(index % UNITS_IN_ROW * unit / ELEMENT_BYTES, index / UNITS_IN_ROW); }
+INLINE int2 place_of_unit(LIE, uint index) {
+  return (int2)(index % UNITS_IN_ROW * unit / ELEMENT_BYTES, index / UNITS_IN_ROW);
+}
 
 // At a lane's first unit of the next block.
 typedef struct {
@@ -46,7 +48,8 @@ typedef struct {
 INLINE Cursor cursor_at(LIE, global const element* matrix, long stride, int lines, int k, int first_line, int slab) {
   const int2 corner = (int2)(slab * SLAB, first_line);
   const int2 start = (along_k ? corner : corner.yx) + place_of_unit(SAME_LIE, (uint)get_local_id(0) % WARP);
-  const Cursor cursor = {matrix + start.y * stride + start.x, stride, (along_k ? (int2)(k, lines) : (int2)(lines, k)) - start};
+  const Cursor cursor = {matrix + start.y * stride + start.x, stride,
+                         (along_k ? (int2)(k, lines) : (int2)(lines, k)) - start};
   return cursor;
 }
 
@@ -74,7 +77,9 @@ INLINE void take_share(LIE, local const uint4* block, WORD* share) {
     const uint depth = (4 * run + (uint)get_local_id(0) % 4) * RUN;
     if (along_k && TYPE == f64) {
       // Singly, as the compiler would move the halves of a run apart again for each product.
-      UNROLLED for (int i = 0; i < 4; i++) share[i / 2 * 4 + 2 * run + i % 2] = IN_BLOCK(volatile WORD, line + i / 2, depth + i % 2);
+      UNROLLED for (int i = 0; i < 4; i++) {
+        share[i / 2 * 4 + 2 * run + i % 2] = IN_BLOCK(volatile WORD, line + i / 2, depth + i % 2);
+      }
       continue;
     }
     if (along_k) {

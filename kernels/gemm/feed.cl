@@ -25,7 +25,9 @@ typedef struct {
 } Feed;
 
 INLINE uint own_block(int block) { return (uint)get_local_id(0) / WARP * WARP_BLOCKS + block; }
-INLINE local uint4* stage_of(const Feed* feed, uint slab) { return feed->stages + (feed->earlier + slab) % STAGES * STAGE_SIZE; }
+INLINE local uint4* stage_of(const Feed* feed, uint slab) {
+  return feed->stages + (feed->earlier + slab) % STAGES * STAGE_SIZE;
+}
 INLINE local uint4* streamed_block(const Feed* feed, uint slab, int block) {
   return feed->stream + (slab % (STAGES - 1) * BLOCKS + own_block(block)) * BLOCK_SIZE;
 }
@@ -45,12 +47,11 @@ INLINE void request(const Feed* feed, uint slab) {
   UNROLLED for (int i = 0; i < 2 * CEIL_DIV(LARGER(LEFT_SLAB, RIGHT_SLAB), ITEMS); i++) {
     const int size = i % 2 ? LEFT_SLAB : RIGHT_SLAB;
     const uint own = i / 2 * ITEMS + get_local_id(0);
-    if ( i / 2 * ITEMS >= size || (size % ITEMS != 0 && own >= size)) continue;
+    if (i / 2 * ITEMS >= size || (size % ITEMS != 0 && own >= size)) continue;
     global const uint4* source = (i % 2 ? feed->left : feed->right) + (long)slab * (SPLIT_K * size);
     start_copy(16, stage_of(feed, slab) + i % 2 * RIGHT_SLAB + own, source + own, slab < feed->slabs);
   }
 }
-
 #endif
 
 INLINE void start_feeding(Feed* feed) {
@@ -86,7 +87,9 @@ INLINE void take_left(Feed* feed, uint slab, WORD* words) {
       split_share(share, own);
     } else {
       local const Run* runs = (local const Run*)stage_of(feed, slab) + RIGHT_SLAB + own_block(block) * WARP * LANE_RUNS;
-      UNROLLED for (int i = 0; i < LANE_RUNS; i++) UNPACK_RUN(runs[i * WARP + (uint)get_local_id(0) % WARP], own + i * RUN_WORDS);
+      UNROLLED for (int i = 0; i < LANE_RUNS; i++) {
+        UNPACK_RUN(runs[i * WARP + (uint)get_local_id(0) % WARP], own + i * RUN_WORDS);
+      }
     }
   }
 }

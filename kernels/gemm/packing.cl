@@ -50,7 +50,8 @@ INLINE Range range_in(LIE, global const element* matrix, long stride, uint lines
   for (uint part = first; part / across * 4 < extent.y; part += step) {
     uint values[SHARE_WORDS];
     UNROLLED for (int i = 0; i < SHARE_WORDS; i++) {
-      const uint2 place = (uint2)((part % across * 4 + i % 4) * WARP + (uint)get_local_id(0) % WARP, part / across * 4 + i / 4);
+      const uint2 place = (uint2)((part % across * 4 + i % 4) * WARP + (uint)get_local_id(0) % WARP,
+                                  part / across * 4 + i / 4);
       values[i] = place.x < extent.x && place.y < extent.y ? as_uint(matrix[place.y * stride + place.x]) : 0;
     }
     range = widened(range, values);

@@ -29,7 +29,9 @@ typedef uint2 Range;
 
 INLINE Range widened(Range range, const WORD* share) {
 #if RAISES_FLAG
-  UNROLLED for (int i = 0; i < SHARE_WORDS; i++) range = (Range)(min(range.x, (share[i] << 1) - 1), max(range.y, share[i] << 1));
+  UNROLLED for (int i = 0; i < SHARE_WORDS; i++) {
+    range = (Range)(min(range.x, (share[i] << 1) - 1), max(range.y, share[i] << 1));
+  }
 #endif
   return range;
 }

@@ -24,13 +24,15 @@
 #define PIECE_OF(digits, product) (((digits) >> 4 * (PRODUCTS - 1 - (product)) & 15) * PIECE_WORDS)
 #define LEFT_PIECE(product) PIECE_OF(0x201100, product)
 #define RIGHT_PIECE(product) PIECE_OF(0x021010, product)
-#define FOR_EACH_MULTIPLICATION(product, word) \
-  UNROLLED for (int product = 0; product < PRODUCTS; product++) UNROLLED for (int word = 0; word < PIECE_WORDS; word += MMA_WORDS)
+#define FOR_EACH_MULTIPLICATION(product, word)                  \
+  UNROLLED for (int product = 0; product < PRODUCTS; product++) \
+  UNROLLED for (int word = 0; word < PIECE_WORDS; word += MMA_WORDS)
 
 #if WGMMA
+#define HALF_OF_GROUP ((uint)get_local_id(0) / (4 * WARP))
+
 // With TAKE_TURNS each half of the group has the tensor cores to itself while the other adds. With EARLY, the next
 // slab is split while this one's products are under way.
-#define HALF_OF_GROUP ((uint)get_local_id(0) / (4 * WARP))
 INLINE void multiply_slab(Feed* feed, uint slab, uint* words, uint* next, number* slab_sums, number* sums) {
   if (!EARLY) take_left(feed, slab, words);
   UNROLLED for (int i = 0; i < 2 * WORDS; i++) words[i] = pinned(words[i]);
@@ -53,7 +55,6 @@ INLINE void multiply_slab(Feed* feed, uint slab, uint* words, uint* next, number
   pin_sums(slab_sums);
   release(feed, slab);
   UNROLLED for (int i = 0; i < SUMS; i++) sums[i] += slab_sums[i];
-  
 }
 
 INLINE void multiply_slabs(Feed* feed, number* sums) {
@@ -83,8 +84,9 @@ INLINE void multiply_slabs(Feed* feed, number* sums) {
         number* own = sums + block * SUMS + first;
         number slab_sums[4];
         UNROLLED for (int i = 0; i < 4; i++) slab_sums[i] = TYPE == f64 ? own[i] : 0;
-FOR_EACH_MULTIPLICATION(product, word) {
-          warp_multiply(slab_sums, words + 2 * (block * WORDS + LEFT_PIECE(product) + word), column + RIGHT_PIECE(product) + word);
+        FOR_EACH_MULTIPLICATION(product, word) {
+          warp_multiply(slab_sums, words + 2 * (block * WORDS + LEFT_PIECE(product) + word),
+                        column + RIGHT_PIECE(product) + word);
         }
         UNROLLED for (int i = 0; i < 4; i++) own[i] = TYPE == f64 ? slab_sums[i] : own[i] + slab_sums[i];
       }

@@ -36,7 +36,8 @@ INLINE void start_slab(local const uint4* stage, number* sums) {
   const ulong right = factor_at(stage + TEAMS * BOX_SIZE, 16 * BOX_SIZE, 1024, true);
   begin_set_of_products();
   UNROLLED for (int i = 0; i < BOX / 16; i++) {
-    start_product_in_place(sums, true, moved_on(left, i * STEP_OF_16(!TRANSPOSE_A)), moved_on(right, i * STEP_OF_16(TRANSPOSE_B)));
+    start_product_in_place(sums, true, moved_on(left, i * STEP_OF_16(!TRANSPOSE_A)),
+                           moved_on(right, i * STEP_OF_16(TRANSPOSE_B)));
   }
   end_set_of_products();
 }
@@ -63,8 +64,8 @@ INLINE void store(const number* sums, Output out, int2 corner, int m, int n) {
   }
 }
 
-kernel __attribute__((reqd_work_group_size(TEAMS * TEAM + 32, 1, 1))) void gemm_in_place(GEMM_ARGUMENTS, global number* restrict carried,
-                                                                                         global Map* maps) {
+__attribute__((reqd_work_group_size(TEAMS * TEAM + 32, 1, 1)))
+kernel void gemm_in_place(GEMM_ARGUMENTS, global number* restrict carried, global Map* maps) {
   UNBUNDLE
   local uint4 storage[STAGES * SLAB_SIZE + ALIGNMENT];
   local Map drafts[2] __attribute__((aligned(128)));

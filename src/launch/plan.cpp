@@ -115,7 +115,6 @@ class Plan::Enqueuer {
                                 static_cast<std::size_t>(argument.value));
       case Argument::Kind::scratch:
         return set_scratch(static_cast<bool>(scratch_), argument.index);
-
       case Argument::Kind::computed:
         return kernel.set_value(position, argument.computed.data(), static_cast<std::size_t>(argument.value));
       case Argument::Kind::local:
