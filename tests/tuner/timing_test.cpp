@@ -106,7 +106,8 @@ TEST_F(Timing, OnACpuNothingCompilesWhileAConfigIsMeasured) {
       workers.insert(call.process);
     }
     if (compiling.contains(call.process)) {
-      ASSERT_THAT(measuring, IsEmpty()) << "at the " << call.what << " of " << call.process;
+      // A launch's end is logged by a callback, which may come after the worker has gone idle.
+      ASSERT_TRUE(call.what == "ran" || measuring.empty()) << "at the " << call.what << " of " << call.process;
       if (call.what == "ran" && is_of_kernel(call, "toy")) compiling.erase(call.process);
     } else if (call.what == "launch" && is_of_kernel(call, "toy")) {
       measuring.insert(call.process);
